@@ -21,6 +21,7 @@ FINISHED, FAILED, WRONG_USAGE, PAUSED, CANCELLED = 0, 1, 2, 3, 130
 
 VERBS = {
     "run": "run an agent on a prompt",
+    "chat": "talk to an agent in the terminal",
     "resume": "go on with a run that paused, failed or was interrupted",
     "cancel": "stop a run, whichever process drives it",
     "runs": "list the runs in the journal",
@@ -34,7 +35,12 @@ VERBS = {
     "read": "print what a model would see of a file",
     "eval": "score an agent on data sets, with error bars",
     "doctor": "find out why models misuse tools",
-    "serve": "offer tools or an agent over MCP",
+    "serve": "offer an agent over HTTP, A2A, MCP or a chat page",
+    "worker": "drive runs as one of a fleet",
+    "db": "upgrade, copy or prune a journal",
+    "init": "write a new project",
+    "validate": "check an agentfile",
+    "build": "make a container image of an agentfile",
     "grade": "try a grader on one response or on a CSV of them",
 }
 
