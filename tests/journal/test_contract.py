@@ -166,3 +166,27 @@ async def test_a_stop_request_does_not_outlive_its_driver(journal):
     await journal.request_stop("r")
     await append(journal, "r", events.RunResumed(), after=1, status="running")
     assert not await journal.stop_requested("r")
+
+
+async def test_waiting_ends_with_the_next_event(journal):
+    waiters = [asyncio.create_task(journal.wait("r", after, 60)) for after in (0, 0, 1)]
+    elsewhere = asyncio.create_task(asyncio.to_thread(asyncio.run, journal.wait("r", 1, 60)))
+    await journal.wait("r", 0, 0.05)
+    assert not any(waiter.done() for waiter in waiters)
+    await append(journal, "r")
+    await asyncio.wait_for(asyncio.gather(*waiters[:2], journal.wait("r", 0, 60)), 30)
+    await append(journal, "other", events.RunStarted(), events.RunPaused())
+    await journal.wait("r", 1, 0.05)
+    assert not waiters[2].done()
+    await append(journal, "r", events.RunPaused(), after=1)
+    await asyncio.wait_for(asyncio.gather(waiters[2], elsewhere), 30)
+
+
+async def test_listing_the_runs_that_are_due(journal):
+    for run_id, status, wake_at in (("a", "paused", 5.0), ("b", "failed", 0.0), ("c", "paused", 5.5)):
+        await append(journal, run_id, status=status, wake_at=wake_at)
+    await append(journal, "never", status="paused")
+    assert [row.id for row in await journal.rows(Query(due_by=5.0, parent=""))] == ["b", "a"]
+    assert [row.id for row in await journal.rows(Query(due_by=0.0))] == ["b"]
+    await append(journal, "a", events.RunResumed(), after=1, status="paused")
+    assert [row.id for row in await journal.rows(Query(due_by=9.0, status="paused"))] == ["c"]

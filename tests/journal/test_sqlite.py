@@ -211,3 +211,15 @@ async def test_no_write_starts_on_a_journal_that_was_deleted_under_the_run():
     with pytest.raises(JournalError, match="deleted"):
         await Agent(Scripted([call("tidy"), call("pay")]), tools=tools).run("go")
     assert paid == []
+
+
+async def test_a_waiter_hears_of_another_process():
+    journal = open_journal("journal.db")
+    waiter = asyncio.create_task(journal.wait("r", 0, 200))
+    await journal.wait("r", 0, 0.1)
+    code = (
+        "import asyncio; from stepwell import events; from stepwell.journal import location, store;"
+        "asyncio.run(location.open_journal('journal.db').append(store.RunRow('r', seq=1), [events.RunStarted(seq=1)]))"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True)
+    await asyncio.wait_for(waiter, 30)

@@ -1,5 +1,6 @@
 """A journal that lasts as long as the process."""
 
+import asyncio
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -7,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from stepwell.events import Event
 from stepwell.journal import codec
 from stepwell.journal.store import Query, Release, RunRow, stale_driver
+from stepwell.journal.waiters import Waiters
 
 
 @dataclass
@@ -27,6 +29,7 @@ class MemoryJournal:
         self._conversations: dict[str, set[str]] = {}
         self._held: set[str] = set()
         self._mutex = threading.RLock()
+        self._waiters = Waiters()
 
     async def append(self, row: RunRow, events: Sequence[Event], *, durable: bool = False) -> None:
         blobs: dict[str, str] = {}
@@ -45,12 +48,19 @@ class MemoryJournal:
             self._conversations[family].add(row.id)
             if self._keep is not None and len(self._conversations) > self._keep:
                 self._forget_oldest()
+        self._waiters.tell(row.id, events[-1].seq)
 
     async def events(self, run_id: str, after: int = 0, limit: int | None = None) -> list[Event]:
         run = self._runs.get(run_id)
         if run is None:
             return []
         return [codec.decode(run_id, *record, run.blobs.__getitem__) for record in run.events[after:][:limit]]
+
+    async def wait(self, run_id: str, after: int, timeout: float) -> None:
+        with self._waiters.watching(run_id, after) as woken:
+            run = self._runs.get(run_id)
+            if run is None or len(run.events) <= after:
+                await asyncio.wait([woken], timeout=timeout)
 
     async def row(self, run_id: str) -> RunRow | None:
         run = self._runs.get(run_id)
@@ -64,6 +74,7 @@ class MemoryJournal:
                 for run in self._runs.values()
                 if run.row.id.startswith(query.id_prefix or "")
                 and (query.before is None or run.row.updated < query.before)
+                and (query.due_by is None or (run.row.wake_at is not None and run.row.wake_at <= query.due_by))
                 and all(getattr(run.row, column) == value for column, value in wanted)
             ]
         found.sort(key=lambda row: row.updated)

@@ -1,5 +1,7 @@
 """The journal in a SQLite file, shared by the processes of one machine."""
 
+import asyncio
+import contextlib
 import dataclasses
 import functools
 import itertools
@@ -7,11 +9,15 @@ import operator
 from collections.abc import Sequence
 from sqlite3 import Connection
 
+from stepwell.errors import JournalError
 from stepwell.events import Event
 from stepwell.journal import codec
 from stepwell.journal.locks import FileLocks
 from stepwell.journal.sqlite_file import SqliteFile
 from stepwell.journal.store import Query, Release, RunRow, stale_driver
+from stepwell.journal.waiters import Waiters
+
+POLL_INTERVAL = 0.025
 
 SCHEMA = (
     """CREATE TABLE runs (
@@ -22,6 +28,7 @@ SCHEMA = (
         input_tokens INTEGER NOT NULL, output_tokens INTEGER NOT NULL, stop INTEGER NOT NULL DEFAULT 0)""",
     "CREATE INDEX runs_by_parent ON runs (parent, updated)",
     "CREATE INDEX runs_by_status ON runs (status, wake_at)",
+    "CREATE INDEX runs_by_wake ON runs (wake_at) WHERE wake_at IS NOT NULL",
     "CREATE INDEX runs_by_agent ON runs (agent)",
     "CREATE INDEX runs_by_owner ON runs (owner)",
     "CREATE INDEX runs_by_conversation ON runs (conversation)",
@@ -48,6 +55,8 @@ class SqliteJournal:
     def __init__(self, path: str) -> None:
         self.file = SqliteFile(path, SCHEMA, codec.FORMAT)
         self.locks = FileLocks(path + "-locks")
+        self._waiters = Waiters()
+        self._polls: dict[asyncio.AbstractEventLoop, asyncio.Task[None]] = {}
 
     async def append(self, row: RunRow, events: Sequence[Event], *, durable: bool = False) -> None:
         blobs: dict[str, str] = {}
@@ -61,6 +70,7 @@ class SqliteJournal:
                 db.executemany("INSERT OR IGNORE INTO blob_uses VALUES (?, ?)", [(key, name) for name in blobs])
 
         await self.file.write(write, durable=durable, alone=self.locks.count <= 1)
+        self._waiters.tell(row.id, events[-1].seq)
 
     async def events(self, run_id: str, after: int = 0, limit: int | None = None) -> list[Event]:
         def read(db: Connection) -> list[Event]:
@@ -74,6 +84,15 @@ class SqliteJournal:
 
         return await self.file.read(read)
 
+    async def wait(self, run_id: str, after: int, timeout: float) -> None:
+        with self._waiters.watching(run_id, after) as woken:
+            row = await self._stored_row(run_id)
+            if row is None or row.seq <= after:
+                polls = {loop: poll for loop, poll in self._polls.copy().items() if not poll.done()}
+                if woken.get_loop() not in polls:
+                    self._polls = polls | {woken.get_loop(): asyncio.create_task(self._poll())}
+                await asyncio.wait([woken], timeout=timeout)
+
     async def row(self, run_id: str) -> RunRow | None:
         row = await self._stored_row(run_id)
         if row and self._is_abandoned(row):
@@ -84,11 +103,12 @@ class SqliteJournal:
 
     async def rows(self, query: Query) -> list[RunRow]:
         wanted = query.equalities
-        # The unary plus keeps the planner off the parent index when a narrower one applies.
+        # The unary plus keeps the planner off an index when a narrower one applies.
         narrow = query.id_prefix or query.conversation or wanted.get("status") in ("running", "paused")
-        tests: dict[str, object] = {
-            f"{'+' if narrow and name == 'parent' else ''}{name} = ?": value for name, value in wanted.items()
-        }
+        avoided = wanted.keys() if query.due_by is not None else ("parent",) if narrow else ()
+        tests: dict[str, object] = {f"{'+' * (name in avoided)}{name} = ?": value for name, value in wanted.items()}
+        if query.due_by is not None:
+            tests["wake_at <= ?"] = query.due_by
         if query.id_prefix:
             tests |= {"id >= ?": query.id_prefix, "id < ?": query.id_prefix + "\U0010ffff"}
         if query.before is not None:
@@ -134,6 +154,24 @@ class SqliteJournal:
         sql = "SELECT 1 FROM runs WHERE id = ? AND stop"
         return await self.file.read(lambda db: db.execute(sql, (run_id,)).fetchone() is not None)
 
+    async def _poll(self) -> None:
+        """Looks out for other processes' appends, once for all waiters, and reads rows only if there were some."""
+        seen = None
+
+        def look(db: Connection) -> None:
+            nonlocal seen
+            now = db, db.execute("PRAGMA data_version").fetchone()
+            if now != seen:
+                for run_id in self._waiters.run_ids():
+                    for (seq,) in db.execute("SELECT seq FROM runs WHERE id = ?", (run_id,)).fetchall():
+                        self._waiters.tell(run_id, seq)
+                seen = now
+
+        while self._waiters.run_ids():
+            with contextlib.suppress(JournalError):  # the waiter's own next read reports it
+                await self.file.read(look)
+            await asyncio.sleep(POLL_INTERVAL)
+
     async def _stored_row(self, run_id: str) -> RunRow | None:
         values = await self.file.read(lambda db: db.execute(f"{_SELECT} WHERE id = ?", (run_id,)).fetchone())
         return RunRow(*values) if values else None
@@ -155,7 +193,8 @@ def _advance(db: Connection, row: RunRow, expected_seq: int, *, resumed: bool) -
         return db.execute(_INSERT, _all_of(row)).lastrowid or 0
     db.execute(_UPDATE, (*_totals_of(row), key))
     if resumed or (status, wake_at) != (row.status, row.wake_at):
-        db.execute("UPDATE runs SET status = ?, wake_at = ?, stop = 0 WHERE key = ?", (row.status, row.wake_at, key))
+        sql = "UPDATE runs SET status = ?, wake_at = ?, stop = stop AND ? WHERE key = ?"
+        db.execute(sql, (row.status, row.wake_at, status == row.status and not resumed, key))
     return int(key)
 
 

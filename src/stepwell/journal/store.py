@@ -44,6 +44,8 @@ class Query:
     before: float | None = None
     """Last written to before this time: the next page of a listing."""
     limit: int | None = None
+    due_by: float | None = None
+    """With a `wake_at` that is set and no later than this time, whatever the status."""
 
     @property
     def equalities(self) -> dict[str, str]:
@@ -65,6 +67,9 @@ class Journal(Protocol):
 
     async def events(self, run_id: str, after: int = 0, limit: int | None = None) -> list[Event]:
         """The run's events numbered above `after`, in order: all, or the first `limit`."""
+
+    async def wait(self, run_id: str, after: int, timeout: float) -> None:
+        """Return once the run has an event numbered above `after`, or in `timeout` seconds. It need not exist yet."""
 
     async def row(self, run_id: str) -> RunRow | None:
         """A run that is stored as running, but whose id nobody holds, is reported as interrupted."""
