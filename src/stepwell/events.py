@@ -14,6 +14,9 @@ Verdict = Literal["approve", "deny", "retry", "result"]
 Outcome = Literal["ok", "invalid", "error", "denied", "unknown", "skipped"]
 Finish = Literal["stop", "length", "filter"]
 
+WORKFLOW = "workflow"
+"""What a workflow's run has in place of a model's name."""
+
 
 @dataclass(kw_only=True)
 class Event:
@@ -41,6 +44,7 @@ class RunStarted(Event):
     """The parent's call that started it, if a call did."""
     hold_writes: bool = False
     """Every call that is not a read waits for approval, here and in the runs that this one starts."""
+    metadata: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass
@@ -71,6 +75,8 @@ class Prompt(Event):
     type = "prompt"
     text: str
     attachments: tuple[Attachment, ...] = ()
+    arguments: dict[str, Any] | None = None
+    """Those of a workflow that was called from Python. `text` then only shows them."""
 
 
 @dataclass
@@ -150,6 +156,27 @@ class Logged(Event):
 
 
 @dataclass
+class Step(Event):
+    """A workflow makes a call. `key` is its branch and its position there."""
+
+    type = "step"
+    key: str
+    call: Call
+
+    @property
+    def calls(self) -> tuple[Call, ...]:
+        return (self.call,)
+
+
+@dataclass
+class StepDropped(Event):
+    """The workflow stopped waiting for a step, as it does at a timeout or for the loser of a race."""
+
+    type = "step_dropped"
+    key: str
+
+
+@dataclass
 class CallEvent(Event):
     call_id: str
 
@@ -159,6 +186,14 @@ class ApprovalRequested(CallEvent):
     type = "approval_requested"
     schema: str
     """The tool's fingerprint. An approval holds only while it is the same."""
+    detail: str = ""
+
+
+@dataclass
+class InputRequested(CallEvent):
+    """The call's result must come from outside: from a person, or from a client that has the tool."""
+
+    type = "input_requested"
     detail: str = ""
 
 
@@ -211,6 +246,10 @@ class CallFinished(CallEvent):
     exits: bool = False
     """The call closes its subtask, or ends the run with `output`."""
     output: Any = None
+    is_json: bool = False
+    """Of a workflow's step: `text` is JSON, and not the value itself."""
+    raised: dict[str, Any] = field(default_factory=dict)
+    """Of a workflow's step: what it takes to raise its error again."""
 
 
 @dataclass
@@ -228,7 +267,7 @@ class Pending:
     id: str
     name: str
     arguments: dict[str, Any]
-    reason: Literal["approval", "unknown"]
+    reason: Literal["approval", "unknown", "input"]
     detail: str = ""
     attempt: int = 0
 
@@ -267,11 +306,22 @@ class ChildStopped(CallEvent):
     pending: tuple[Pending, ...] = ()
     error: str = ""
     kind: str = ""
+    wake_at: float | None = None
+
+
+@dataclass
+class RunQueued(Event):
+    """The run waits for any driver: it is new, was handed over, or its last driver let go in good order."""
+
+    type = "run_queued"
 
 
 @dataclass
 class RunPaused(Event):
     type = "run_paused"
+    reason: str = ""
+    """Why, if it is not for a waiting call."""
+    wake_at: float | None = None
 
 
 @dataclass
@@ -292,6 +342,8 @@ class RunFailed(Event):
     kind: str
     wake_at: float | None = None
     """When the provider said that it would take requests again."""
+    raised: dict[str, Any] = field(default_factory=dict)
+    """Of a workflow: what it takes to raise its error again in the workflow that called it."""
 
 
 @dataclass

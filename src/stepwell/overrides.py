@@ -32,6 +32,10 @@ def overriding(override: Override) -> Iterator[None]:
         _here.reset(token)
 
 
+def any_apply() -> bool:
+    return bool(everywhere or _here.get())
+
+
 def applied_to(agent: Agent) -> Agent:
     for override in (*_here.get(), *everywhere):
         agent = override(agent)

@@ -8,27 +8,32 @@ import os
 import sys
 from collections.abc import AsyncGenerator, Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, Self, Unpack, get_args
+from typing import Any, ClassVar, Self, Unpack, get_args
 
 from stepwell.agent import entry, outside
 from stepwell.agent.batch import run_batch
-from stepwell.agent.driver import current_parent
+from stepwell.agent.driver import Driver, current_parent
 from stepwell.agent.entry import RunOptions
 from stepwell.agent.fork import Edits, fork
 from stepwell.agent.hooks import Hooks
+from stepwell.agent.loop import take_turns
 from stepwell.agent.output import typed_output
+from stepwell.agent.prompt import make_prompt
+from stepwell.agent.recorder import load
 from stepwell.agent.run import Run
+from stepwell.agent.runner import configured_runner, follow
 from stepwell.agent.setup import MAX_RESULT_TOKENS, Setup, own_tools, strategy_for, tools_by_name
 from stepwell.agent.streaming import stream_of
 from stepwell.agent.subagent import AgentTool
 from stepwell.context.strategy import Strategy
 from stepwell.dialects.dialect import dialect_for
 from stepwell.errors import UsageError
-from stepwell.events import Decision, Delta, Event, Listener
+from stepwell.events import Decision, Delta, Event, Listener, Prompt
 from stepwell.journal.location import open_journal
 from stepwell.journal.memory import MemoryJournal
 from stepwell.journal.privacy import is_private
 from stepwell.journal.store import Journal, find_run
+from stepwell.messages import Attachment
 from stepwell.models.model import ModelSettings, check_settings
 from stepwell.models.usage import Price
 from stepwell.tools.tool import AnyTool, OnUnknown, Tool, ToolOptions, Toolset, check_choice, check_positive
@@ -68,6 +73,8 @@ class Agent:
     max_result_tokens: int = MAX_RESULT_TOKENS
     journal: Journal | str | os.PathLike[str] | bool | None = None
     debug: bool = False
+
+    needs_model: ClassVar[bool] = True
 
     def __post_init__(self) -> None:
         if not isinstance(self.instructions, str | None):
@@ -111,7 +118,7 @@ class Agent:
         """Run until there is an answer, a pause or a failure. `status` says which."""
         for option in options:
             check_choice("An option of run", option, list(RunOptions.__annotations__))
-        return await entry.start(self, self.open_journal(), prompt, options, on_event)
+        return await self._start(prompt, options, on_event)
 
     def run_sync(self, prompt: str, *, on_event: Listener | None = None, **options: Unpack[RunOptions]) -> Run:
         with contextlib.suppress(RuntimeError):
@@ -134,7 +141,7 @@ class Agent:
                 raise UsageError(f"{decision!r} is not a decision. Make one with run.pending[0].approve().")
             if not await outside.record_decision(self, journal, run_id, decision, deps, on_event):
                 raise UsageError(f"Call {decision.call_id} is not waiting in run {run_id}. See: stepwell show {run_id}")
-        return await entry.resume(self, journal, run_id, deps, on_event)
+        return await self._resume(journal, run_id, deps, on_event)
 
     async def fork(
         self, run_id: str, at: int, *, on_event: Listener | None = None, deps: Any = None, **edits: Unpack[Edits]
@@ -143,7 +150,7 @@ class Agent:
         journal = self.open_journal()
         setup = await Setup.of(self, deps)  # first, so that a mistake in the agent leaves no fork behind
         fork_id = await fork(journal, (await find_run(journal, run_id)).id, at, edits, setup)
-        return await entry.resume(self, journal, fork_id, deps, on_event)
+        return await self._resume(journal, fork_id, deps, on_event)
 
     async def cancel(self, run_id: str) -> Run:
         """Stop a run, whichever task or process drives it. It can still be resumed."""
@@ -189,6 +196,43 @@ class Agent:
     @reference.setter
     def reference(self, value: dict[str, Any]) -> None:
         self._reference = value
+
+    async def _prompt(self, text: str, files: Sequence[str | os.PathLike[str] | Attachment]) -> Prompt:
+        return await make_prompt(text, files)
+
+    async def _go_on(self, driver: Driver) -> None:
+        await take_turns(driver)
+
+    async def _start(self, prompt: str | Prompt, options: RunOptions, listener: Listener | None) -> Run:
+        journal = self.open_journal()
+        if not _goes_to_a_runner(journal):
+            return await entry.start(self, journal, prompt, options, listener)
+        known = await journal.row(entry.run_id_from(options)) if options.get("run_id") else None
+        run_id = await entry.submit(self, journal, prompt, options)
+        if known:
+            return await self._resume(journal, run_id, options.get("deps"), listener)
+        return await self._outcome(journal, run_id, 0, listener)
+
+    async def _resume(self, journal: Journal, run_id: str, deps: Any, listener: Listener | None) -> Run:
+        if not _goes_to_a_runner(journal):
+            return await entry.resume(self, journal, run_id, deps, listener)
+        row = await find_run(journal, run_id)
+        if row.status != "finished":
+            if deps is not None or not self.reference:
+                raise UsageError(entry.NO_REFERENCE)
+            await outside.wake(journal, run_id, self.reference)
+        return await self._outcome(journal, run_id, row.seq, listener)
+
+    async def _outcome(self, journal: Journal, run_id: str, after: int, listener: Listener | None) -> Run:
+        await follow(journal, run_id, after, listener)
+        return Run.of(await load(journal, run_id), typed_output(self.output_type))
+
+
+def _goes_to_a_runner(journal: Journal) -> bool:
+    """A child is driven with its parent, except an eval's attempt. No other process can see a journal in memory."""
+    inside = current_parent.get()
+    is_child = inside is not None and isinstance(inside.recorder, Driver)
+    return not is_child and not isinstance(journal, MemoryJournal) and configured_runner() is not None
 
 
 def _as_tool(given: Any) -> AnyTool | Toolset:

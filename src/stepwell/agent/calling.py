@@ -13,7 +13,6 @@ from stepwell.agent.open_call import OpenCall, child_id
 from stepwell.agent.results import finish, finish_with_value
 from stepwell.agent.waiting import waiting_calls
 from stepwell.errors import JournalError, ToolError
-from stepwell.tools.context import ToolContext
 from stepwell.tools.invoke import Invocation, leaves_outcome_unknown
 from stepwell.tools.tool import AnyTool
 
@@ -31,6 +30,14 @@ class _Ready:
     values: dict[str, Any]
 
 
+@dataclass
+class Failure:
+    error: BaseException
+    cause: str
+    unknown: bool
+    """Whatever the tool was doing may have been done."""
+
+
 def attempt_lock(call_id: str) -> str:
     """Held while a thread that we stopped waiting for still runs the call."""
     return f"attempt {call_id}"
@@ -40,7 +47,6 @@ async def run_calls(driver: Driver, calls: Sequence[OpenCall]) -> None:
     ready = [admitted for call in calls if (admitted := await _admit(driver, call))]
     if not ready:
         return
-    await driver.settle()
     for each in ready:
         driver.record(events.CallStarted(each.call.call.id, each.tool.name, each.tool.effect))
     # An idempotent call is safe to repeat only under the same id, so that must survive a power cut too.
@@ -58,7 +64,9 @@ async def pause(driver: Driver) -> None:
     for call in driver.state.frame.unanswered:
         if call.phase == "new":
             await _admit(driver, call)
-    driver.record(events.RunPaused())
+    sleepers = [call.child for call in driver.state.frame.unanswered if call.phase == "child" and call.child]
+    wake_at = min((child.wake_at for child in sleepers if child.wake_at), default=None)
+    driver.record(events.RunPaused(wake_at=wake_at))
 
 
 async def _admit(driver: Driver, open_call: OpenCall) -> _Ready | None:
@@ -86,17 +94,24 @@ async def _admit(driver: Driver, open_call: OpenCall) -> _Ready | None:
             problem = f"Error: invalid arguments for {tool.name}. {_describe(error)}. Fix them and call it again."
             await finish(driver, open_call, problem + earlier, "invalid")
             return None
-        if request := await _approval_needed(driver, open_call, tool, values):
+        if request := await wait_needed(driver, open_call, tool, values):
             driver.record(request)
             return None
         return _Ready(open_call, tool, values)
     return None
 
 
+async def wait_needed(driver: Driver, call: OpenCall, tool: AnyTool, values: dict[str, Any]) -> events.Event | None:
+    """The request for whatever must come from outside before the call can have a result."""
+    approval = await _approval_needed(driver, call, tool, values)
+    return approval or (events.InputRequested(call.call.id) if tool.options.get("external") else None)
+
+
 async def _approval_needed(
     driver: Driver, call: OpenCall, tool: AnyTool, values: dict[str, Any]
 ) -> events.ApprovalRequested | None:
-    held = driver.state.started.hold_writes and tool.effect != "read" and not tool.delegates
+    held = driver.state.started.hold_writes and tool.effect != "read"
+    held = held and not tool.delegates and not tool.options.get("external")
     if not (held or tool.options.get("approval")) or call.approved_schema == tool.fingerprint:
         return None
     detail = HELD if held else ""
@@ -110,29 +125,35 @@ async def _approval_needed(
     return events.ApprovalRequested(call.call.id, tool.fingerprint, detail)
 
 
-async def _run(driver: Driver, ready: _Ready, *, alone: bool = False) -> None:
-    call, tool = ready.call, ready.tool
-    context = ToolContext(driver.setup.deps, call.call.id, driver.run_id, call.attempts, _reporter(driver, call))
-    invocation = Invocation(tool, ready.values, context)
+async def attempt(driver: Driver, call: OpenCall, tool: AnyTool, values: dict[str, Any]) -> Any:
+    """Run a call whose start is stored. Returns its value, or a `Failure`."""
+    context = driver.context(call.call.id, call.attempts, _reporter(driver, call))
+    invocation = Invocation(tool, values, context)
     seconds = tool.timeout or driver.setup.agent.tool_timeout
     deadline = asyncio.timeout(seconds) if seconds else None
     token = current_parent.set(Parent(driver, call))
     try:
         async with deadline or contextlib.nullcontext():
-            value = await invocation.result()
-    except ChildWaits:
-        pass
+            return await invocation.result()
     except (Exception, SystemExit, asyncio.CancelledError) as error:
         await _mark_if_still_running(driver, call, invocation)
         if isinstance(error, JournalError) or (isinstance(error, asyncio.CancelledError) and _being_cancelled()):
             raise
-        timed_out = deadline is not None and deadline.expired()
-        cause = f"it did not finish in {seconds:g} s" if timed_out else _describe(error)
-        await _failed(driver, ready, cause, unknown=timed_out or leaves_outcome_unknown(error))
-    else:
-        await finish_with_value(driver, call, tool, value)
+        if deadline is not None and deadline.expired():
+            cause = f"it did not finish in {seconds:g} s"
+            return Failure(TimeoutError(f"{tool.name}: {cause}"), cause, unknown=True)
+        return Failure(error, _describe(error), leaves_outcome_unknown(error))
     finally:
         current_parent.reset(token)
+
+
+async def _run(driver: Driver, ready: _Ready, *, alone: bool = False) -> None:
+    with contextlib.suppress(ChildWaits):
+        value = await attempt(driver, ready.call, ready.tool, ready.values)
+        if isinstance(value, Failure):
+            await _failed(driver, ready, value.cause, unknown=value.unknown)
+        else:
+            await finish_with_value(driver, ready.call, ready.tool, value)
     # A lone call's result shares the next commit, which comes before anything is waited for.
     if not alone or driver.setup.has_callbacks:
         await driver.commit()

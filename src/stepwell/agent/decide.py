@@ -76,7 +76,7 @@ def _about_calls(calls: list[OpenCall], rules: Rules) -> Action:
     if lost := lost_calls(calls, rules.tools, CRASHED):
         return lost[0]
     for call in calls:
-        if event := _without_a_person(call, rules):
+        if event := without_a_person(call, rules):
             return event
     if settled := [call for call in calls if call.phase == "settled"]:
         return RunCalls(settled)
@@ -90,9 +90,10 @@ def _is_parallel(call: OpenCall, rules: Rules) -> bool:
     return tool is None or tool.supports_parallel
 
 
-def _without_a_person(call: OpenCall, rules: Rules) -> Event | None:
+def without_a_person(call: OpenCall, rules: Rules) -> Event | None:
     if call.phase == "child" and call.child and call.child.status != "paused":
-        return RunFailed(f"{call.call.name} (run {call.child.child}): {call.child.error}", call.child.kind)
+        child = call.child
+        return RunFailed(f"{call.call.name} (run {child.child}): {child.error}", child.kind, child.wake_at)
     if call.phase != "lost":
         return None
     policy = getattr(rules.tools.get(call.call.name), "on_unknown", None) or rules.on_unknown

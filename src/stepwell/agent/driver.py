@@ -1,9 +1,11 @@
 """A run while it is being driven."""
 
+import copy
 import sys
+import threading
 from contextvars import ContextVar
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from stepwell import settings
 from stepwell.agent.open_call import OpenCall
@@ -12,6 +14,7 @@ from stepwell.agent.setup import Setup
 from stepwell.agent.state import State
 from stepwell.events import Listener
 from stepwell.journal.store import Journal
+from stepwell.tools.context import Report, ToolContext
 
 OTLP_VARIABLES = ("OTEL_EXPORTER_OTLP_ENDPOINT", "OTEL_EXPORTER_OTLP_TRACES_ENDPOINT")
 
@@ -31,12 +34,28 @@ class Driver(Recorder):
     def __init__(self, journal: Journal, run_id: str, state: State, setup: Setup, listener: Listener | None) -> None:
         super().__init__(journal, run_id, state, listener)
         self.setup = setup
+        parent = current_parent.get()
+        self._outer = parent.recorder if parent and isinstance(parent.recorder, Driver) else None
         if tracing_is_on():
             from stepwell.agent.tracing import Spans
 
-            parent = current_parent.get()
             self.observer = Spans(state, parent.recorder.observer if parent else None, parent.call if parent else None)
         self._described: tuple[str, int] | None = None
+        self.draining: threading.Event | None = None
+        """Given by a server or a worker, which sets it to be rid of the run."""
+
+    @property
+    def must_let_go(self) -> bool:
+        return self.draining is not None and self.draining.is_set()
+
+    @property
+    def session(self) -> str:
+        return self._outer.session if self._outer else self.state.started.conversation
+
+    def context(self, call_id: str = "", attempt: int = 1, report: Report | None = None) -> ToolContext[Any]:
+        started = self.state.started
+        metadata = copy.deepcopy(started.metadata) if started.metadata else {}
+        return ToolContext(self.setup.deps, call_id, self.run_id, attempt, started.owner, self.session, metadata, report)
 
     def configure(self, instructions: str) -> None:
         """Journal the instructions, tools and model, if they are not what the journal last said."""

@@ -16,12 +16,16 @@ from stepwell.tools.tool import AnyTool
 STOP_POLL_SECONDS = 0.2
 
 
-async def _loop(driver: Driver, task: asyncio.Task[object]) -> None:
+async def take_turns(driver: Driver) -> None:
+    task = asyncio.current_task()
+    assert task is not None
     cancellations = task.cancelling()
     while action := decide(driver.state, driver.setup.rules):
         if task.cancelling() > cancellations:  # a tool swallowed it
             raise asyncio.CancelledError
         match action:
+            case Ask() | RunCalls() if driver.must_let_go:
+                return driver.record(events.RunQueued())
             case Ask(after):
                 await ask(driver, after)
             case RunCalls(calls):
@@ -32,6 +36,7 @@ async def _loop(driver: Driver, task: asyncio.Task[object]) -> None:
                 await pause(driver)
             case event:
                 driver.record(event)
+    return None
 
 
 async def drive(driver: Driver, prompt: events.Prompt | None = None) -> None:
@@ -44,11 +49,14 @@ async def drive(driver: Driver, prompt: events.Prompt | None = None) -> None:
             await prepare(driver, prompt)
         if trouble := driver.setup.trouble:
             stop(driver, driver.setup.tools, events.RunFailed(str(trouble), "toolset"), CRASHED)
-        await _loop(driver, task)
+        await driver.setup.agent._go_on(driver)
     except JournalError:
         raise
     except (asyncio.CancelledError, KeyboardInterrupt):
-        stop(driver, driver.setup.tools, events.RunCancelled(), "it was cancelled while it ran")
+        if driver.must_let_go and not watcher.done():
+            stop(driver, driver.setup.tools, events.RunQueued(), "its process shut down while it ran")
+        else:
+            stop(driver, driver.setup.tools, events.RunCancelled(), "it was cancelled while it ran")
         await driver.commit()
         if not watcher.done():
             raise

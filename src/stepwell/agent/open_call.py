@@ -8,16 +8,17 @@ from stepwell.errors import JournalError
 from stepwell.events import Pending
 from stepwell.messages import Call, Effect
 
-Phase = Literal["new", "waiting", "cleared", "settled", "started", "lost", "subtask", "child", "finished"]
+Phase = Literal["new", "waiting", "asked", "cleared", "settled", "started", "lost", "subtask", "child", "finished"]
 
-_STARTABLE: dict[str, Phase] = {"approval_requested": "waiting", "call_started": "started"}
+_STARTABLE: dict[str, Phase] = {"approval_requested": "waiting", "input_requested": "asked", "call_started": "started"}
 
 # Every legal step of a call, by event type or by a decision's verdict. Any unfinished call can finish.
 TRANSITIONS: dict[Phase, dict[str, Phase]] = {
     "new": _STARTABLE,
     "waiting": {"approve": "cleared", "deny": "settled", "result": "settled"},
+    "asked": {"deny": "settled", "result": "settled"},
     "cleared": _STARTABLE,
-    "settled": {},
+    "settled": {"input_requested": "asked"},  # a workflow could not use the result that it was given
     "started": {
         **_STARTABLE,  # again after a crash, if its effect allows
         "call_progress": "started",
@@ -27,8 +28,13 @@ TRANSITIONS: dict[Phase, dict[str, Phase]] = {
     },
     "lost": {"retry": "cleared", "deny": "settled", "result": "settled"},
     "subtask": {},
-    "child": {"run_resumed": "started"},
+    "child": {"run_resumed": "started", "call_started": "started"},
     "finished": {},
+}
+WAITS_FOR: dict[Phase, Literal["approval", "unknown", "input"]] = {
+    "waiting": "approval",
+    "lost": "unknown",
+    "asked": "input",
 }
 
 
@@ -48,6 +54,8 @@ class OpenCall:
     child_requests: int = 0
     """How many of the child run's requests are already in this run's usage."""
     finished: events.CallFinished | None = None
+    step: events.Step | None = None
+    dropped: events.StepDropped | None = None
 
     @property
     def arguments(self) -> dict[str, Any]:
@@ -59,8 +67,7 @@ class OpenCall:
 
     @property
     def pending(self) -> tuple[Pending, ...]:
-        if self.phase in ("waiting", "lost"):
-            reason: Literal["approval", "unknown"] = "approval" if self.phase == "waiting" else "unknown"
+        if reason := WAITS_FOR.get(self.phase):
             return (Pending(self.call.id, self.call.name, self.arguments, reason, self.detail, self.attempts),)
         return self.child.pending if self.child and self.phase == "child" else ()
 
@@ -73,6 +80,8 @@ class OpenCall:
                 self.finished = event
             case events.ApprovalRequested():
                 self.asked_schema, self.detail = event.schema, event.detail
+            case events.InputRequested():
+                self.detail = event.detail
             case events.Decision():
                 self.decision = event
                 if event.verdict == "approve":

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import contextlib
 import time
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
@@ -14,12 +15,13 @@ from stepwell.agent.decide import CRASHED
 from stepwell.agent.driver import Driver
 from stepwell.agent.entry import driver_for
 from stepwell.agent.loop import stop
-from stepwell.agent.open_call import TRANSITIONS, OpenCall
+from stepwell.agent.open_call import TRANSITIONS, WAITS_FOR, OpenCall
 from stepwell.agent.recorder import Recorder, holding, load
 from stepwell.agent.results import screen_result
 from stepwell.agent.run import Run
-from stepwell.agent.subagent import AgentTool
-from stepwell.agent.waiting import children_of, note_lost_calls
+from stepwell.agent.runner import configured_runner
+from stepwell.agent.subagent import AgentTool, deps_for
+from stepwell.agent.waiting import children_of, note_lost_calls, waiting_calls
 from stepwell.errors import Blocked, RunBusy, ToolError, UsageError
 from stepwell.events import Decision, Listener
 from stepwell.journal.store import Journal
@@ -44,17 +46,44 @@ async def record_decision(
         )
         note_lost_calls(recorder)
         call = state.frame.calls.get(decision.call_id)
-        if call and call.phase in ("waiting", "lost"):
+        runner = configured_runner() if state.was_queued and not state.started.call_id else None
+        if runner:
+            await runner.expect(journal, run_id)
+        if call and call.phase in WAITS_FOR:
             recorder.record(await _checked(recorder, call, decision))
             await recorder.commit(durable=True)
             return True
         for name, child in await children_of(journal, state):
+            if all(waiting.id != decision.call_id for waiting in await waiting_calls(journal, child)):
+                continue
+            if state.status == "paused" and not (state.wake_at and state.wake_at <= time.time()):
+                # First, so that no decision is ever stored below a run that nothing will wake.
+                recorder.record(events.RunPaused(wake_at=time.time()))
+                await recorder.commit()
             inner, inner_deps = None, None
             if isinstance(recorder, Driver) and isinstance(tool := recorder.setup.tools.get(name), AgentTool):
-                inner, inner_deps = tool.agent, tool.deps_from(recorder)
+                inner, inner_deps = tool.agent, deps_for(tool.agent, recorder)
             if await record_decision(inner, journal, child, decision, inner_deps, None):
                 return True
         return False
+
+
+async def wake(journal: Journal, run_id: str, reference: dict[str, Any] | None = None) -> None:
+    """Make a run due, for a server or a worker to go on with. A live or finished one is left alone."""
+    if runner := configured_runner():
+        await runner.expect(journal, run_id)
+    with contextlib.suppress(RunBusy):
+        async with holding(journal, run_id):
+            recorder = Recorder(journal, run_id, await load(journal, run_id))
+            state = recorder.state
+            if state.status != "finished":
+                if reference and state.configured and state.configured.reference != reference:
+                    recorder.record(replace(state.configured, reference=reference))
+                if not state.queued:
+                    recorder.record(events.RunQueued())
+                await recorder.commit(durable=True)
+    if runner:
+        await runner.wake(journal, run_id)
 
 
 async def cancel(journal: Journal, run_id: str) -> Run:
@@ -67,7 +96,7 @@ async def cancel(journal: Journal, run_id: str) -> Run:
         await asyncio.sleep(0.05)
     try:
         recorder = Recorder(journal, run_id, await load(journal, run_id))
-        if recorder.state.status == "paused":
+        if recorder.state.status == "paused" or recorder.state.wake_at:
             recorder.record(events.RunCancelled())
         stop(recorder, {}, events.RunCancelled(), CRASHED)
         await recorder.commit()
@@ -82,7 +111,7 @@ async def _checked(driver: Recorder, call: OpenCall, decision: Decision) -> Deci
     """Refuses, before anything is stored, a decision that cannot be carried out."""
     name, allowed = call.call.name, TRANSITIONS[call.phase]
     if decision.verdict not in allowed:
-        why = "waits for approval" if call.phase == "waiting" else "may or may not have run"
+        why = "may or may not have run" if call.phase == "lost" else f"waits for {WAITS_FOR[call.phase]}"
         raise UsageError(f"{name} {why}, so {decision.verdict} does not apply. Choose: {', '.join(allowed)}.")
     if decision.attempt not in (None, call.attempts):
         raise UsageError(

@@ -34,6 +34,7 @@ class Recorder:
         self.observer: Callable[[Event], None] | None = None
         self._loop, self._thread = asyncio.get_running_loop(), threading.get_ident()
         self._in_doubt = False
+        self._durable_up_to = 0
         self._turn = asyncio.Lock()
         self._background: asyncio.Task[None] | None = None
 
@@ -44,6 +45,8 @@ class Recorder:
         self.staged.append(event)
 
     async def commit(self, *, durable: bool = False) -> None:
+        if durable:  # another task's commit may be the one that takes these events
+            self._durable_up_to = self.state.seq
         async with self._turn:
             if self._in_doubt:  # the last append was interrupted, before or after it took effect
                 row = await self.journal.row(self.run_id)
@@ -51,7 +54,7 @@ class Recorder:
                 self._publish(sum(event.seq <= row.seq for event in self.staged) if row else 0)
             if batch := self.staged[:]:
                 try:
-                    await self.journal.append(self.state.row, batch, durable=durable)
+                    await self.journal.append(self.state.row, batch, durable=batch[0].seq <= self._durable_up_to)
                 except asyncio.CancelledError:
                     self._in_doubt = True
                     raise
@@ -68,7 +71,7 @@ class Recorder:
                 self._background = asyncio.create_task(self._commit_quietly())
 
     async def settle(self) -> None:
-        """Wait for `record_soon`, so that a commit that must be durable is not done by it instead."""
+        """Wait for `record_soon`."""
         if self._background is not None:
             await asyncio.wait([self._background])
             self._background = None

@@ -25,6 +25,10 @@ class Run:
     conversation: str = ""
     messages: list[Message] = field(default_factory=list, repr=False)
     """The whole conversation so far, with nothing compressed."""
+    wake_at: float | None = None
+    """When it is due to go on, in Unix seconds: the end of a workflow's sleep, or of a provider's long wait."""
+    reason: str = ""
+    """Why it is paused, if that is not for a call in `pending`."""
 
     @classmethod
     def of(cls, state: State, typed: TypedOutput | None = None) -> Self:
@@ -40,7 +44,7 @@ class Run:
                 ) from error
         return cls(
             run_id,
-            state.status,
+            "interrupted" if state.queued else state.status,
             output,
             state.usage,
             state.pending,
@@ -48,6 +52,8 @@ class Run:
             error_kind=failed.kind if failed else None,
             conversation=state.started.conversation,
             messages=state.transcript,
+            wake_at=state.wake_at,
+            reason=ending.reason if isinstance(ending, events.RunPaused) else "",
         )
 
     def require_output(self) -> Any:
@@ -55,12 +61,12 @@ class Run:
         if self.status == "finished":
             return self.output
         waits = "; ".join(
-            f"{call.name} needs approval"
-            if call.reason == "approval"
-            else f"the outcome of {call.name} is unknown ({call.detail})"
+            f"the outcome of {call.name} is unknown ({call.detail})"
+            if call.reason == "unknown"
+            else f"{call.name} needs {call.reason}"
             for call in self.pending
         )
-        why = self.error or f"{waits or 'it has no answer yet'}."
+        why = self.error or (f"{waits}." if waits else self.reason or "it has no answer yet.")
         raise RunIncomplete(
             f"Run {self.id} is {self.status}: {why} Go on with: stepwell resume {self.id}", self.id, self.status
         )

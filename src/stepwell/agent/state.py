@@ -16,12 +16,14 @@ from stepwell.models.usage import Usage
 
 TITLE_LENGTH = 100
 _STATUS_AFTER: dict[str, Status] = {
+    "run_queued": "running",
     "run_resumed": "running",
     "run_paused": "paused",
     "run_finished": "finished",
     "run_failed": "failed",
     "run_cancelled": "cancelled",
 }
+_PROGRESS = frozenset({"reply", "call_finished", "decision", "run_paused", "run_failed", "run_cancelled"})
 
 
 @dataclass
@@ -81,7 +83,7 @@ class State:
             title=self.title or "",
             created=started.time,
             updated=self.updated,
-            wake_at=self.ending.wake_at if isinstance(self.ending, events.RunFailed) else None,
+            wake_at=self.wake_at,
             seq=self.seq,
             steps=self.steps,
             input_tokens=self.usage.input_tokens,
@@ -99,12 +101,23 @@ class State:
             self._change_status(event)
         else:
             self._apply_to_conversation(event)
+        if event.type in _PROGRESS:
+            self.deaths = 0
         self.seq, self.updated = event.seq, event.time
 
     def _begin(self, started: events.RunStarted) -> None:
         self.started = started
         self.status: Status = "running"
         self.ending: Event | None = None
+        self.queued = False
+        self.was_queued = False
+        """It has been handed to a server or a fleet, which then goes on with it whenever it is due."""
+        self.wake_at: float | None = None
+        """When a run that has stopped should next be driven."""
+        self.deaths = 0
+        """How often it has been resumed from a dead driver since it last made progress."""
+        self.prompt: events.Prompt | None = None
+        self.workflow_steps: dict[str, OpenCall] = {}
         self.seq = self.steps = 0
         self.updated = started.time
         self.title: str | None = None
@@ -127,10 +140,16 @@ class State:
         self.unusable: events.Reply | None = None
 
     def _change_status(self, event: Event) -> None:
-        self.status, self.ending = _STATUS_AFTER[event.type], event
-        if isinstance(event, events.RunResumed):
-            self.ending = None
+        resumed, from_queue = isinstance(event, events.RunResumed), self.queued
+        self.deaths += resumed and self.status == "running" and not from_queue
+        self.status, self.queued = _STATUS_AFTER[event.type], isinstance(event, events.RunQueued)
+        self.was_queued |= self.queued
+        self.ending = None if self.status == "running" else event
+        self.wake_at = getattr(event, "wake_at", None)
+        if resumed:
+            prepared = self.prepared and from_queue and not self.failure
             self._forgive()
+            self.prepared = prepared
             for call in self.frame.calls.values():
                 if call.phase == "child":
                     call.advance(event.type)
@@ -146,10 +165,17 @@ class State:
                     call.approved_schema = ""  # that approval was for the original
             case events.Prompt():
                 self._set_task(Message("user", event.text, event.attachments))
-                self.frame.answer = None
+                self.frame.answer, self.prompt = None, event
                 asked = event.text.rpartition("</attached_file>")[2] or event.text
                 title = " ".join(asked[: TITLE_LENGTH * 4].split())[:TITLE_LENGTH]
                 self.title, self.prepared = title.encode("utf-8", "replace").decode().replace("\0", "?"), True
+            case events.Step():
+                self.steps += 1
+                self.frame.calls[event.call.id] = self.workflow_steps[event.key] = OpenCall(event.call, step=event)
+            case events.StepDropped():
+                if event.key not in self.workflow_steps:
+                    raise JournalError(f"Run {event.run_id} has no step {event.key}. The run is damaged.")
+                self.workflow_steps[event.key].dropped = event
             case events.RequestFailed():
                 self.failure, self.failures = event, self.failures + 1
                 self.learned_window = event.window or self.learned_window
@@ -189,8 +215,12 @@ class State:
             raise JournalError(f"Run {event.run_id} has no open call {event.call_id}. The run is damaged.")
         call.apply(event)
         if isinstance(event, events.CallFinished):
-            if not self.frame.unanswered:
+            if call.step:
+                del self.frame.calls[event.call_id]
+            elif not self.frame.unanswered:
                 self._show_results()
+        elif isinstance(event, events.Decision) and self.status in ("paused", "failed"):
+            self.wake_at = event.time
         elif isinstance(event, events.ChildStopped):
             self.usage.add(event.spent)
         elif isinstance(event, events.SubtaskOpened):

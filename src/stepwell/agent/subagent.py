@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 MAX_DEPTH = 10
 # The child did its best, and the parent's model can try something else. Other failures stop the parent too:
 # it could only start a second child, which would repeat the first one's side effects.
-_GAVE_UP = ("max_steps", "retries", "cut_off", "filtered", "too_long", "blocked")
+_GAVE_UP = ("max_steps", "retries", "cut_off", "filtered", "too_long", "blocked", "raised")
 
 
 class AgentTool(Tool[..., Any]):
@@ -42,61 +42,80 @@ class AgentTool(Tool[..., Any]):
         tool.agent = agent
         return tool
 
-    def deps_from(self, parent: Driver) -> Any:
-        return parent.setup.deps if self.agent.deps is None else None
-
-    async def _delegate(self, prompt: str) -> Any:
+    async def _delegate(self, prompt: str | events.Prompt) -> Any:
         parent, call = current_parent.get() or (None, None)
         if not isinstance(parent, Driver) or call is None or parent.setup.tools.get(call.call.name) is not self:
-            return (await self.agent.run(prompt)).require_output()  # called as a plain function
-        if await _depth(parent) >= MAX_DEPTH:
-            raise ToolError(f"Agents are already nested {MAX_DEPTH} deep. Do the task yourself.")
-        options = entry.RunOptions(
-            run_id=child_id(call.call.id), deps=self.deps_from(parent), owner=parent.state.started.owner
-        )
-        try:
-            run = await entry.start(await self._within_budget(parent, call), parent.journal, prompt, options, None)
-        except JournalError:
-            raise
-        except Exception as error:
-            if not await parent.journal.row(child_id(call.call.id)):
-                raise
-            run = Run.of(await load(parent.journal, child_id(call.call.id)))
-            if run.status != "failed":
-                run = Run(run.id, "failed", usage=run.usage, error=str(error), error_kind="error")
-        parent.record(
-            events.ChildStopped(
-                call.call.id,
-                run.id,
-                run.status,
-                tuple(run.usage.parts[call.child_requests :]),
-                tuple(run.pending),
-                error=run.error or ("It was cancelled." if run.status == "cancelled" else ""),
-                kind=run.error_kind or ("cancelled" if run.status == "cancelled" else ""),
-            )
-        )
+            return (await self.agent._start(prompt, {}, None)).require_output()  # called as a plain function
+        run = await run_child(parent, call, self.agent, prompt, {})
         if run.status == "finished":
             return run.output
-        if run.error_kind in _GAVE_UP:
-            raise ToolError(f"{run.error} What it had done by then stays done.")
-        raise ChildWaits
+        raise ToolError(f"{run.error} What it had done by then stays done.")
 
-    async def _within_budget(self, parent: Driver, call: OpenCall) -> Agent:
-        """The agent, limited to what its parent has left."""
-        rules, used = parent.setup.rules, parent.state.usage
-        if rules.max_total_tokens is None and rules.max_cost is None:
-            return self.agent
-        counted = type(used)()
-        if call.child_requests:
-            counted.add((await load(parent.journal, child_id(call.call.id))).usage.parts[: call.child_requests])
-        agent = overrides.changed(self.agent)
-        if rules.max_total_tokens is not None:
-            left = rules.max_total_tokens - used.total_tokens + counted.total_tokens
-            agent.max_total_tokens = min(left, agent.max_total_tokens or left)
-        if rules.max_cost is not None:
-            dollars = rules.max_cost - (used.cost or 0) + (counted.cost or 0)
-            agent.max_cost = min(dollars, agent.max_cost or dollars)
+
+async def run_child(
+    parent: Driver,
+    call: OpenCall,
+    agent: Agent,
+    prompt: str | events.Prompt,
+    given: entry.RunOptions,
+    listener: events.Listener | None = None,
+) -> Run:
+    """Start or resume the run behind a call. Raises `ChildWaits` unless it finishes or gives up."""
+    if await _depth(parent) >= MAX_DEPTH:
+        raise ToolError(f"Agents are already nested {MAX_DEPTH} deep. Do the task yourself.")
+    run_id, journal = child_id(call.call.id), parent.journal
+    options = entry.RunOptions(deps=deps_for(agent, parent)) | given
+    options |= entry.RunOptions(run_id=run_id, owner=parent.state.started.owner)
+    try:
+        agent = await _within_budget(agent, parent, call)
+        run = await entry.start(agent, journal, prompt, options, listener, draining=parent.draining)
+    except JournalError:
+        raise
+    except Exception as error:
+        if not await journal.row(run_id):
+            raise
+        run = Run.of(await load(journal, run_id))
+        if run.status != "failed":
+            run = Run(run.id, "failed", usage=run.usage, error=str(error), error_kind="error")
+    if run.status == "interrupted":  # drained, so the call stays started and the next driver makes it again
+        raise ChildWaits
+    parent.record(
+        events.ChildStopped(
+            call.call.id,
+            run.id,
+            run.status,
+            tuple(run.usage.parts[call.child_requests :]),
+            tuple(run.pending),
+            error=run.error or ("It was cancelled." if run.status == "cancelled" else ""),
+            kind=run.error_kind or ("cancelled" if run.status == "cancelled" else ""),
+            wake_at=run.wake_at,
+        )
+    )
+    if run.status != "finished" and run.error_kind not in _GAVE_UP:
+        raise ChildWaits
+    return run
+
+
+def deps_for(agent: Agent, parent: Driver) -> Any:
+    return parent.setup.deps if agent.deps is None else None
+
+
+async def _within_budget(agent: Agent, parent: Driver, call: OpenCall) -> Agent:
+    """The agent, limited to what its parent has left."""
+    rules, used = parent.setup.rules, parent.state.usage
+    if rules.max_total_tokens is None and rules.max_cost is None:
         return agent
+    counted = type(used)()
+    if call.child_requests:
+        counted.add((await load(parent.journal, child_id(call.call.id))).usage.parts[: call.child_requests])
+    agent = overrides.changed(agent)
+    if rules.max_total_tokens is not None:
+        left = rules.max_total_tokens - used.total_tokens + counted.total_tokens
+        agent.max_total_tokens = min(left, agent.max_total_tokens or left)
+    if rules.max_cost is not None:
+        dollars = rules.max_cost - (used.cost or 0) + (counted.cost or 0)
+        agent.max_cost = min(dollars, agent.max_cost or dollars)
+    return agent
 
 
 async def _depth(driver: Driver) -> int:

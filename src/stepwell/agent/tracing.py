@@ -74,7 +74,13 @@ class Spans:
             case events.CallFinished() | events.CallLost():
                 outcome = getattr(event, "outcome", "unknown")
                 self._end(event.call_id, event, error=None if outcome == "ok" else outcome)
-            case events.RunFinished() | events.RunFailed() | events.RunPaused() | events.RunCancelled():
+            case (
+                events.RunFinished()
+                | events.RunFailed()
+                | events.RunPaused()
+                | events.RunCancelled()
+                | events.RunQueued()
+            ):
                 for key in reversed(list(self._open)):
                     status = {"stepwell.run.status": event.type.removeprefix("run_")}
                     self._end(key, event, status if key == _RUN else None, getattr(event, "kind", None))

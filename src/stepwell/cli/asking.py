@@ -19,6 +19,9 @@ def ask_about(call: Pending) -> Decision | None:
     note(describe_wait(call))
     while True:
         try:
+            if call.reason == "input":
+                answer = _read("Your answer (none, to leave it for later): ")
+                return call.result(answer, by=user()) if answer else None
             choice = _read("Approve? [y]es, [n]o, [e]dit arguments, [l]ater: ").lower()
             if choice in ("y", "yes"):
                 return call.approve(by=user())

@@ -3,6 +3,7 @@
 import asyncio
 import dataclasses
 import json
+import time
 from collections.abc import Awaitable, Callable
 from typing import TextIO
 
@@ -28,6 +29,8 @@ def summary(run: Run) -> dict[str, object]:
         "output": plain.as_json(run.output),
         "error": run.error,
         "pending": [dataclasses.asdict(call) for call in run.pending],
+        "reason": run.reason,
+        "wake_at": run.wake_at,
         "conversation": run.conversation,
         "usage": run.usage.summary(),
     }
@@ -40,7 +43,7 @@ def drive_and_report(
     with asyncio.Runner() as runner:
         run = _drive(runner, agent, printer, begin(printer))
         while run.status == "paused" and not as_json and can_ask():
-            call = next((call for call in run.pending if call.reason == "approval"), None)
+            call = next((call for call in run.pending if call.reason != "unknown"), None)
             if not call or not (decision := ask_about(call)):
                 break
             try:
@@ -82,8 +85,13 @@ def _report(run: Run, agent: Agent, printer: LivePrinter, stdout: TextIO, *, as_
         steps, about = run.usage.requests, "about " * run.usage.estimated
         note(f"Run {run.id} finished: {steps} step{'s' * (steps != 1)}, {about}{run.usage.total_tokens:,} tokens.")
         return
-    note(f"Run {run.id} failed: {one_line(run.error)}" if run.error else f"Run {run.id} is {run.status}.")
+    note(f"Run {run.id} failed: {one_line(run.error)}" if run.error else f"Run {run.id} is {run.status}.{_why(run)}")
     journal = agent.open_journal()
     if not isinstance(journal, MemoryJournal):
         for line in next_steps(resume_command(run.id, journal), run.pending):
             note(line)
+
+
+def _why(run: Run) -> str:
+    due = time.strftime("It is due to go on at %Y-%m-%d %H:%M:%S.", time.localtime(run.wake_at)) if run.wake_at else ""
+    return "".join(f" {sentence}" for sentence in (run.reason, due) if sentence)

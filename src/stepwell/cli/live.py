@@ -17,6 +17,8 @@ _QUIET = (
     "setup",
     "prompt",
     "request",
+    "step",
+    "queued",
     "reply",
     "waiting",
     "unknown",

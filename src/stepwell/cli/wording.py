@@ -26,7 +26,7 @@ class Narrator:
         self._calls: dict[str, tuple[str, dict[str, Any]]] = {}
 
     def tell(self, event: Event) -> tuple[str, str]:
-        if isinstance(event, events.Reply):
+        if isinstance(event, events.Reply | events.Step):
             self._calls |= {call.id: (call.name, call.arguments) for call in event.calls}
         if isinstance(event, events.CallEvent):
             return self._about_call(event)
@@ -46,6 +46,8 @@ class Narrator:
                 return "unknown", f"{name} may or may not have taken effect: {event.cause}"
             case events.ApprovalRequested():
                 return "waiting", f"{name} needs approval" + (f": {event.detail}" if event.detail else "")
+            case events.InputRequested():
+                return "waiting", f"{name} needs input" + (f": {event.detail}" if event.detail else "")
             case events.Decision():
                 self._calls[event.call_id] = name, arguments if event.arguments is None else event.arguments
                 what = name if event.arguments is None else signature(name, event.arguments)
@@ -85,8 +87,8 @@ def _about_run(event: Event) -> tuple[str, str]:
     match event:
         case events.RunStarted():
             return "started", event.agent + (f", continuing run {event.previous}" if event.previous else "")
-        case events.Configured() if not event.model:
-            return "setup", ""
+        case events.Configured() if event.model in ("", events.WORKFLOW):
+            return "setup", event.model
         case events.Configured():
             tools = ", ".join(tool.name for tool in event.tools) or "none"
             return "setup", f"{event.model}, {event.dialect} dialect, tools: {tools}\n{event.instructions}".strip()
@@ -94,6 +96,12 @@ def _about_run(event: Event) -> tuple[str, str]:
             return "log", f"{event.label} {plain.as_text(event.value)}".strip()
         case events.Forked():
             return "forked", f"from run {event.source}"
+        case events.Step():
+            return "step", f"{event.key}: {signature(event.call.name, event.call.arguments)}"
+        case events.StepDropped():
+            return "dropped", f"step {event.key} is no longer awaited"
+        case events.RunPaused():
+            return "paused", event.reason
         case events.RunFailed():
             return "failed", event.error
         case events.RunCancelled():
@@ -122,7 +130,7 @@ def describe_wait(call: Pending) -> str:
     what = signature(call.name, call.arguments)
     if call.reason == "unknown":
         return f"Outcome unknown: {what} may or may not have taken effect ({call.detail})."
-    return f"Needs approval: {what}" + (f" ({call.detail})" if call.detail else "")
+    return f"Needs {call.reason}: {what}" + (f" ({call.detail})" if call.detail else "")
 
 
 def next_steps(command: str, waiting: Sequence[Pending]) -> Iterator[str]:
@@ -134,6 +142,9 @@ def next_steps(command: str, waiting: Sequence[Pending]) -> Iterator[str]:
         yield describe_wait(call)
         if call.reason == "approval":
             yield f"  {chosen} --approve"
+            yield f"  {chosen} --deny --reason 'why not'"
+        elif call.reason == "input":
+            yield f"  {chosen} --result '\"your answer\"'"
             yield f"  {chosen} --deny --reason 'why not'"
         else:
             yield f"  {chosen} --result '\"done\"'   # it happened: give its result"

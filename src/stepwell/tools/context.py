@@ -3,6 +3,7 @@ from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
 Deps_co = TypeVar("Deps_co", covariant=True)
+Report = Callable[[str, dict[str, Any]], None]
 
 
 @dataclass(frozen=True)
@@ -14,7 +15,12 @@ class ToolContext(Generic[Deps_co]):
     """Unique across runs, and the same on every attempt: pass it on as an idempotency key."""
     run_id: str = ""
     attempt: int = 1
-    _report: Callable[[str, dict[str, Any]], None] | None = field(default=None, repr=False)
+    user: str = ""
+    """The run's `owner`. On a server, who made the request."""
+    session: str = ""
+    """The conversation of the outermost run."""
+    metadata: dict[str, Any] = field(default_factory=dict)
+    _report: Report | None = field(default=None, repr=False)
 
     def progress(self, text: str, /, **data: object) -> None:
         """Journal a line of progress and show it to whoever watches the run. Safe from any thread."""

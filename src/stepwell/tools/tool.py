@@ -49,6 +49,7 @@ class ToolOptions(TypedDict, total=False):
     streamable: Sequence[str]
     task: Literal["entry", "exit"] | None
     parameters: dict[str, Any] | None
+    external: bool
 
 
 class _AllArguments(dict[str, Any]):

@@ -51,16 +51,18 @@ function pendingCard(run, call) {
               asking("Edit and approve", "edit", "The arguments, as JSON", call.exactly),
               deny(),
             ]
-          : [
-              asking("It happened", "result", "Its result, as text or JSON"),
-              button("It did not: run it again", () => send("retry")),
-              deny(),
-            ],
+          : call.reason === "input"
+            ? [asking("Answer", "result", "Your answer, as text or JSON"), deny()]
+            : [
+                asking("It happened", "result", "Its result, as text or JSON"),
+                button("It did not: run it again", () => send("retry")),
+                deny(),
+              ],
       ),
     );
   const title =
-    call.reason === "approval"
-      ? `${call.name} needs approval`
+    call.reason !== "unknown"
+      ? `${call.name} needs ${call.reason}`
       : `Did ${call.attempt > 1 ? `attempt ${call.attempt} at ` : ""}${call.name} take effect?`;
   return h(
     "section.card.pending",

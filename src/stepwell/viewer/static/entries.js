@@ -87,7 +87,10 @@ const WORDING = {
   configured: (e) => ({
     group: "status",
     label: "Setup",
-    line: `${e.model} with ${plural(e.tools?.length ?? 0, "tool")}. ${e.instructions ?? ""}`,
+    line:
+      e.model === "workflow"
+        ? "A workflow"
+        : `${e.model} with ${plural(e.tools?.length ?? 0, "tool")}. ${e.instructions ?? ""}`,
     body: () => [e.instructions && words(e.instructions), toolList(e.tools), e.settings && code(e.settings)],
   }),
   prompt: (e) => ({
@@ -139,6 +142,20 @@ const WORDING = {
     label: "Waiting",
     line: `${call.name} needs approval${e.detail ? `: ${e.detail}` : ""}`,
   }),
+  input_requested: (e, call) => ({
+    group: "decisions",
+    label: "Waiting",
+    line: `${call.name} needs input${e.detail ? `: ${e.detail}` : ""}`,
+  }),
+  step: (e) => ({
+    group: "requests",
+    label: "Step",
+    line: signature(e.call),
+    note: e.key,
+    mono: true,
+    body: () => code(e.call.arguments ?? {}),
+  }),
+  step_dropped: (e) => ({ group: "status", label: "Dropped", line: `step ${e.key} is no longer awaited` }),
   decision: (e, call) => ({
     group: "decisions",
     label: "Decision",
@@ -196,7 +213,13 @@ const WORDING = {
     open: typeof e.output === "object",
     body: e.output != null && (() => code(e.output)),
   }),
-  run_paused: () => ({ group: "status", label: "Paused", line: "" }),
+  run_queued: () => ({ group: "status", label: "Queued", line: "" }),
+  run_paused: (e) => ({
+    group: "status",
+    label: "Paused",
+    line: e.reason ?? "",
+    note: e.wake_at && `until ${new Date(e.wake_at * 1000).toLocaleString()}`,
+  }),
   run_resumed: () => ({ group: "status", label: "Resumed", line: "" }),
   run_cancelled: (e) => ({ group: "status", label: "Cancelled", line: e.reason ?? "" }),
 };

@@ -56,7 +56,7 @@ class Timeline {
   }
 
   row(event, run) {
-    for (const call of event.calls ?? []) this.calls.set(call.id, call);
+    for (const call of event.call ? [event.call] : (event.calls ?? [])) this.calls.set(call.id, call);
     if (event.arguments)
       this.calls.set(event.call_id, { ...this.calls.get(event.call_id), arguments: event.arguments });
     const told = WORDING[event.type](event, this.calls.get(event.call_id) ?? { name: "" });
