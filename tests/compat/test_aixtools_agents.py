@@ -66,8 +66,8 @@ async def test_limits_are_honoured_or_refused_by_name(server):
     server.script = lambda body: ("add", {"a": 1, "b": 2})
     with pytest.raises(RunIncomplete, match=r"max_steps \(2\)"):
         await run_agent(get_agent(tools=[add]), "go", usage_limits=SimpleNamespace(request_limit=2))
-    with pytest.raises(UsageError, match="tool_calls_limit"):
-        await run_agent(get_agent(), "go", usage_limits=SimpleNamespace(tool_calls_limit=2))
+    with pytest.raises(UsageError, match="count_tokens_before_request"):
+        await run_agent(get_agent(), "go", usage_limits=SimpleNamespace(count_tokens_before_request=True))
     with pytest.raises(UsageError, match="http_client"):
         get_agent(http_client=object())
 

@@ -1,16 +1,23 @@
+import json
 import os
 import subprocess
 import sys
 
 import httpx2
+import pydantic_ai
 import pytest
+from fastmcp.client.transports import StdioTransport
+from pydantic_ai.mcp import MCPToolset
+from pydantic_ai.models.test import TestModel as EchoModel
 
 from aixtools.agents.agent import get_agent, run_agent
+from aixtools.mcp import MCPServerStdio, MCPServerStreamableHTTP
 from aixtools.mcp.client import get_mcp_client
 from aixtools.tools.doctor.mcp_tool_doctor import tool_doctor_mcp
 from aixtools.tools.doctor.tool_doctor import ToolDoctor
 from aixtools.tools.doctor.tool_recommendation import ToolRecommendation
-from stepwell.errors import UsageError
+from stepwell.errors import RunIncomplete, UsageError
+from stepwell.mcp import McpServer
 from tests.support.mcp_bare import NAMES, BareHttp
 from tests.support.mcp_runs import BARE, is_alive, serving
 from tests.support.model_server import by_turn
@@ -35,12 +42,6 @@ AGENT_IN_A_TOOL = '''
 '''
 
 
-class MCPServerStdio:
-    """The attributes of pydantic-ai's class of this name."""
-
-    command, args, env = BARE[0], BARE[1:], None
-
-
 async def test_the_nodes_of_a_served_agent_show_on_our_stdout(server, capfd):
     server.script = by_turn(("ask", {"query": "Inner question"}), "Done")
     client = get_mcp_client(command=sys.executable, args=[write("demo.py", AGENT_IN_A_TOOL)])
@@ -52,7 +53,7 @@ async def test_the_nodes_of_a_served_agent_show_on_our_stdout(server, capfd):
     assert '[Demo] tool ask {"query":"Inner question"} ok in' in printed.err
 
 
-async def test_a_url_with_an_async_log_handler_and_a_foreign_toolset(server):
+async def test_a_url_with_an_async_log_handler_and_a_command(server):
     async def handler(params):
         heard.append((params.level, params.data))
 
@@ -61,7 +62,7 @@ async def test_a_url_with_an_async_log_handler_and_a_foreign_toolset(server):
         async with get_agent(toolsets=[get_mcp_client(http.url, log_handler=handler)]) as agent:
             await run_agent(agent, "go")
     assert heard == [("warning", "hi")]
-    async with get_agent(toolsets=[MCPServerStdio()]) as agent:
+    async with get_agent(toolsets=[MCPServerStdio(command=BARE[0], args=BARE[1:])]) as agent:
         await run_agent(agent, "go")
         assert is_alive(pid := int(server.requests[-1]["messages"][-1]["content"]))
     assert not is_alive(pid)
@@ -81,7 +82,7 @@ def test_the_faulty_server_runs_from_its_config_and_as_a_module():
 
 async def test_the_mcp_doctor_as_a_function_and_a_command(server):
     server.script = lambda body: ("final_result", {"description": "Better.", "returns": "Text."})
-    found = await tool_doctor_mcp(mcp_server=MCPServerStdio())
+    found = await tool_doctor_mcp(mcp_server=MCPServerStdio(command=BARE[0], args=BARE[1:]))
     assert [each.name for each in found] == NAMES
     assert (found[0].needs_improvement, found[0].return_description_improvement) == (True, "Text.")
     command = [sys.executable, "-m", "aixtools.tools.doctor.mcp_tool_doctor", "--stdio-command", BARE[0]]
@@ -108,3 +109,39 @@ async def test_logs_are_analysed_and_tools_ranked(server):
     assert recommend({"task": "sum these", "tools": [forecast, add]})[0]["name"] == "add"
     with pytest.raises(UsageError, match="cannot read a dict"):
         ToolDoctor().analyze_tools([{}])
+
+
+async def test_the_dropped_classes_take_their_old_arguments(server):
+    server.script = [("bare_env", {}), "Done"]
+    local = MCPServerStdio(BARE[0], BARE[1:], env={"COLOUR": "teal"}, cwd=".", tool_prefix="bare", max_retries=4)
+    agent = get_agent(toolsets=[local])
+    async with agent.run_mcp_servers():
+        await agent.run("go")
+        assert [tool.name for tool in await local.list_tools()] == NAMES
+        assert await local.direct_call_tool("echo", {"text": "hi"}) == "hi"
+    assert (json.loads(server.requests[-1]["messages"][-1]["content"])["COLOUR"], agent.retries) == ("teal", 4)
+    with pytest.raises(UsageError, match="cannot honour sampling_model"):
+        MCPServerStdio("server", sampling_model="m")
+    os.environ["MCP_TOOLS_MAX_RETRIES"] = "7"
+    assert get_agent(toolsets=[get_mcp_client(command="server")]).retries == 7
+
+
+async def test_they_serve_an_agent_of_pydantic_ais_own(server):
+    with BareHttp() as http:
+        async with MCPServerStreamableHTTP(http.url, headers={"X-Team": "blue"}) as remote:
+            agent = pydantic_ai.Agent(EchoModel(call_tools=["echo"]), toolsets=[remote])
+            assert (await agent.run("go")).output == (await run_agent(agent, "go"))[0] == '{"echo":"echo"}'
+    assert http.headers[-1]["X-Team"] == "blue"
+
+
+@pytest.mark.parametrize("wrapped", [False, True])
+async def test_pydantic_ais_toolset_works_and_a_lost_write_pauses(server, wrapped):
+    toolset = MCPToolset(StdioTransport(BARE[0], BARE[1:], keep_alive=False), init_timeout=60)
+    toolset = toolset.filtered(lambda ctx, tool: "." not in tool.name) if wrapped else toolset
+    server.script = [("echo", {"text": "hi"}), ("die", {})]
+    agent = get_agent(toolsets=[toolset])
+    assert isinstance(agent.tools[0], McpServer) != wrapped
+    async with agent:
+        with pytest.raises(RunIncomplete, match="outcome of die is unknown"):
+            await agent.run("go")
+    assert server.requests[-1]["messages"][-1]["content"] == "hi"

@@ -4,8 +4,10 @@ import os
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from aixtools.agents.foreign.refusal import is_sdk
+from aixtools.agents.foreign.tools import as_tool
+from aixtools.agents.foreign.toolsets import tools_of
 from aixtools.agents.nodes import CallToolsNode, ModelRequestNode, Node, ToolCallPart, ToolReturnPart
-from aixtools.mcp.client import as_toolset
 from aixtools.tools.doctor.tool_recommendation import ToolRecommendation
 from stepwell import events
 from stepwell.agent.run import Run
@@ -38,13 +40,19 @@ async def tool_doctor(
     tools: Iterable[Any], max_tools_per_batch: int = 5, verbose: bool = True
 ) -> list[ToolRecommendation]:
     """Each tool gets a request of its own, so `max_tools_per_batch` is never exceeded."""
-    report = await examine(map(as_toolset, tools), suggest=True)
+    report = await examine([each for given in tools for each in _adopted(given)], suggest=True)
     if verbose:
         print("\n".join(lines_of(report)))
     for finding in report.findings:
         if finding.check == "no-rewrite":
             raise ModelError(f"{finding.tool}: {finding.message}", "refused")
     return [ToolRecommendation.of(rewrite) for rewrite in report.rewrites]
+
+
+def _adopted(given: Any) -> list[Any]:
+    if is_sdk(given, "AbstractToolset"):
+        return tools_of(given)
+    return [as_tool(given) if callable(given) or is_sdk(given, "Tool") else given]
 
 
 def _events(nodes: Iterable[Any]) -> Iterator[events.Event]:
