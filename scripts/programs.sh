@@ -33,6 +33,7 @@ npm_program() {
 }
 
 npm_program @modelcontextprotocol/server-everything@2026.8.31
+npm_program @a2a-js/sdk@1.3.0
 
 if ! command -v chromium >/dev/null || ! command -v ps >/dev/null; then
     apt-get update -qq >&2

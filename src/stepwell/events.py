@@ -45,6 +45,8 @@ class RunStarted(Event):
     hold_writes: bool = False
     """Every call that is not a read waits for approval, here and in the runs that this one starts."""
     metadata: dict[str, Any] = field(default_factory=dict)
+    tools: tuple[ToolSpec, ...] = ()
+    """Tools of this run alone, which the client that started it runs."""
 
 
 @dataclass
@@ -211,6 +213,8 @@ class Decision(CallEvent):
     """How often the call had started when the person looked. A verdict on one attempt is void after the next."""
     screened: bool = False
     """The hooks have seen its arguments or its result."""
+    failed: bool = False
+    """The result that was supplied is an error."""
 
 
 @dataclass
@@ -292,6 +296,10 @@ class Pending:
         from stepwell.plain import as_text
 
         return Decision(self.id, "result", text=as_text(value), by=by, attempt=self.attempt)
+
+    def error(self, text: str, *, by: str = "") -> Decision:
+        """Like `result`, for a call that failed."""
+        return Decision(self.id, "result", text=text, by=by, attempt=self.attempt, failed=True)
 
 
 @dataclass

@@ -76,6 +76,8 @@ class ToolSpec:
     parameters: dict[str, Any]
     examples: tuple[Example, ...] = ()
     streamable: tuple[str, ...] = ()
+    task: Literal["entry", "exit"] | None = None
+    """Only for declaring a client's tool. The model is not told."""
     cache: dict[object, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
 
 

@@ -5,11 +5,12 @@ import threading
 
 import pytest
 
-from stepwell import Agent, Blocked, Hooks, Tool, ToolContext, events
+from stepwell import Agent, Blocked, Hooks, Price, Tool, ToolContext, events
 from stepwell.agent import entry, outside
 from stepwell.agent.due import due_runs
 from stepwell.agent.recorder import Recorder, load
 from stepwell.errors import RunBusy, UsageError
+from stepwell.messages import ToolSpec
 from stepwell.testing import Scripted, call
 
 
@@ -145,3 +146,23 @@ async def test_tools_and_their_children_see_who_asks():
     agent = Agent(Scripted(call("look"), call("inner", prompt="look"), "done"), tools=[look, inner])
     await agent.run("go", owner="ana", conversation="talk", metadata={"plan": "pro"})
     assert seen == [("ana", True, {"plan": "pro"})] * 2
+
+
+async def test_a_clients_tools_come_back_from_the_journal():
+    schema = {"type": "object", "properties": {"path": {"type": "string"}}}
+    agent = Agent(Scripted(call("edit", path="a"), call("submit", path="b")))
+    declared = [ToolSpec("edit", "Edit.", schema), ToolSpec("submit", "End.", schema, task="exit")]
+    run = await agent.run("go", client_tools=declared)
+    run = await agent.resume(run.id, run.pending[0].error("read-only"))
+    assert (run.messages[2].text, run.messages[2].is_error) == ("read-only", True)
+    assert (await agent.resume(run.id, run.pending[0].result("sent"))).output == "sent"
+    with pytest.raises(UsageError, match="Two tools are named 'pay'"):
+        await Agent(Scripted(), tools=[pay]).run("go", client_tools=[ToolSpec("pay", "", schema)])
+
+
+async def test_a_costly_run_warns_once(caplog):
+    script = Scripted(call("pay", amount=1), "done")
+    agent = Agent(script, tools=[pay], warn_cost=0.001, price=Price(input=1000, output=1000))
+    run = await agent.run("go")
+    assert (await agent.resume(run.id, run.pending[0].approve())).status == "finished"
+    assert caplog.text.count("passes its warning at $0.001") == 1

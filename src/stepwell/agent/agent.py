@@ -65,6 +65,7 @@ class Agent:
     max_steps: int | None = 50
     max_total_tokens: int | None = None
     max_cost: float | None = None
+    warn_cost: float | None = None
     price: Price | None = None
     retries: int = 3
     tool_timeout: float | None = None
@@ -89,7 +90,7 @@ class Agent:
         dialect_for(self.dialect)
         check_settings(self.model_settings or {})
         check_choice("on_unknown", self.on_unknown, get_args(OnUnknown))
-        for limit in ("max_steps", "max_total_tokens", "max_cost", "tool_timeout", "max_result_tokens"):
+        for limit in ("max_steps", "max_total_tokens", "max_cost", "warn_cost", "tool_timeout", "max_result_tokens"):
             check_positive(limit, getattr(self, limit))
         if not isinstance(self.retries, int) or self.retries < 0:
             raise UsageError(f"retries is {self.retries!r}. Give a whole number from 0 up.")

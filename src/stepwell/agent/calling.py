@@ -75,7 +75,10 @@ async def _admit(driver: Driver, open_call: OpenCall) -> _Ready | None:
     earlier = f" An earlier attempt was interrupted. {MAY_HAVE_HAPPENED}" if open_call.may_have_acted else ""
     decision = open_call.decision if open_call.phase == "settled" else None
     if decision and decision.verdict == "result":
-        await finish(driver, open_call, decision.text, screened=decision.screened)
+        tool = tools.get(call.name)
+        outcome: events.Outcome = "error" if decision.failed else "ok"
+        task = tool.task if tool and tool.options.get("external") and not decision.failed else None
+        await finish(driver, open_call, decision.text, outcome, task=task, screened=decision.screened)
     elif decision:
         reason = f" Reason: {decision.text}" if decision.text else ""
         await finish(driver, open_call, f"A person denied this call.{earlier}{reason}", "denied")
@@ -127,7 +130,7 @@ async def _approval_needed(
 
 async def attempt(driver: Driver, call: OpenCall, tool: AnyTool, values: dict[str, Any]) -> Any:
     """Run a call whose start is stored. Returns its value, or a `Failure`."""
-    context = driver.context(call.call.id, call.attempts, _reporter(driver, call))
+    context = driver.context(call, _reporter(driver, call))
     invocation = Invocation(tool, values, context)
     seconds = tool.timeout or driver.setup.agent.tool_timeout
     deadline = asyncio.timeout(seconds) if seconds else None

@@ -68,8 +68,12 @@ def lost_calls(calls: Sequence[OpenCall], tools: Mapping[str, AnyTool], cause: s
     return [
         events.CallLost(call.call.id, cause)
         for call in calls
-        if call.phase == "started" and "write" in (call.effect, getattr(tools.get(call.call.name), "effect", None))
+        if call.phase == "started" and not _may_start_again(call, tools.get(call.call.name))
     ]
+
+
+def _may_start_again(call: OpenCall, tool: AnyTool | None) -> bool:
+    return call.effect != "write" if tool is None else tool.recovers or "write" not in (call.effect, tool.effect)
 
 
 def _about_calls(calls: list[OpenCall], rules: Rules) -> Action:

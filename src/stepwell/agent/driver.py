@@ -52,10 +52,20 @@ class Driver(Recorder):
     def session(self) -> str:
         return self._outer.session if self._outer else self.state.started.conversation
 
-    def context(self, call_id: str = "", attempt: int = 1, report: Report | None = None) -> ToolContext[Any]:
+    def context(self, call: OpenCall | None = None, report: Report | None = None) -> ToolContext[Any]:
         started = self.state.started
-        metadata = copy.deepcopy(started.metadata) if started.metadata else {}
-        return ToolContext(self.setup.deps, call_id, self.run_id, attempt, started.owner, self.session, metadata, report)
+        return ToolContext(
+            self.setup.deps,
+            call.call.id if call else "",
+            self.run_id,
+            call.attempts if call else 1,
+            started.owner,
+            self.session,
+            copy.deepcopy(started.metadata) if started.metadata else {},
+            call.last_progress if call else {},
+            call is not None and call.retry_at == call.attempts,
+            report,
+        )
 
     def configure(self, instructions: str) -> None:
         """Journal the instructions, tools and model, if they are not what the journal last said."""

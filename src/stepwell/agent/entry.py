@@ -26,7 +26,7 @@ from stepwell.agent.state import State
 from stepwell.errors import Blocked, RunBusy, UsageError
 from stepwell.events import Listener
 from stepwell.journal.store import Journal, Query
-from stepwell.messages import Attachment, Message
+from stepwell.messages import Attachment, Message, ToolSpec
 
 if TYPE_CHECKING:
     from stepwell.agent.agent import Agent
@@ -48,6 +48,7 @@ class RunOptions(TypedDict, total=False):
     run_id: str | None
     owner: str
     metadata: Mapping[str, Any]
+    client_tools: Sequence[ToolSpec]
 
 
 async def start(
@@ -131,7 +132,7 @@ def run_id_from(options: RunOptions) -> str:
 
 
 async def driver_for(agent: Agent, journal: Journal, state: State, deps: Any, listener: Listener | None) -> Driver:
-    setup = await Setup.of(agent, deps, state.configured.model if state.configured else "")
+    setup = await Setup.of(agent, deps, state.configured.model if state.configured else "", state.started.tools)
     return Driver(journal, state.started.run_id, state, setup, listener)
 
 
@@ -168,7 +169,7 @@ async def _new_run(
                 model = previous.model
                 if queues and previous.status in ("running", "interrupted"):
                     raise RunBusy(busy)
-        setup = await Setup.of(agent, options.get("deps"), model)
+        setup = await Setup.of(agent, options.get("deps"), model, started.tools)
         if previous:
             state = await _wind_up(journal, previous.id)
             started.previous, started.previous_seq = previous.id, state.seq
@@ -192,6 +193,7 @@ def _started(agent: Agent, journal: Journal, run_id: str, options: RunOptions) -
         call_id=inside.call.call.id if inside and inside.call else "",
         hold_writes=outer.hold_writes,
         metadata=outer.metadata | (plain.as_json(dict(metadata)) if metadata else {}),
+        tools=tuple(options.get("client_tools", ())),
     )
 
 

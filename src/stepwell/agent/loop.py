@@ -1,6 +1,7 @@
 """The one loop. Starting, resuming and continuing differ only in what the journal already holds."""
 
 import asyncio
+import logging
 from collections.abc import Mapping
 
 from stepwell import events
@@ -20,7 +21,10 @@ async def take_turns(driver: Driver) -> None:
     task = asyncio.current_task()
     assert task is not None
     cancellations = task.cancelling()
+    warned = _is_costly(driver)
     while action := decide(driver.state, driver.setup.rules):
+        if not warned and (warned := _is_costly(driver)):
+            _warn_of_cost(driver)
         if task.cancelling() > cancellations:  # a tool swallowed it
             raise asyncio.CancelledError
         match action:
@@ -37,6 +41,18 @@ async def take_turns(driver: Driver) -> None:
             case event:
                 driver.record(event)
     return None
+
+
+def _is_costly(driver: Driver) -> bool:
+    limit = driver.setup.agent.warn_cost
+    return limit is not None and (driver.state.usage.cost or 0) >= limit
+
+
+def _warn_of_cost(driver: Driver) -> None:
+    cost, limit = driver.state.usage.cost, driver.setup.agent.warn_cost
+    text = f"Run {driver.run_id} has cost ${cost:.4f}, which passes its warning at ${limit:g}."
+    driver.record(events.Logged(text, "budget"))
+    logging.getLogger("stepwell").warning("%s", text)
 
 
 async def drive(driver: Driver, prompt: events.Prompt | None = None) -> None:

@@ -1,6 +1,6 @@
 """A call between the reply that asks for it and its result."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from stepwell import events, plain
@@ -16,7 +16,7 @@ _STARTABLE: dict[str, Phase] = {"approval_requested": "waiting", "input_requeste
 TRANSITIONS: dict[Phase, dict[str, Phase]] = {
     "new": _STARTABLE,
     "waiting": {"approve": "cleared", "deny": "settled", "result": "settled"},
-    "asked": {"deny": "settled", "result": "settled"},
+    "asked": {"deny": "settled", "result": "settled", "call_started": "asked"},  # a client takes it on
     "cleared": _STARTABLE,
     "settled": {"input_requested": "asked"},  # a workflow could not use the result that it was given
     "started": {
@@ -54,6 +54,9 @@ class OpenCall:
     child_requests: int = 0
     """How many of the child run's requests are already in this run's usage."""
     finished: events.CallFinished | None = None
+    last_progress: dict[str, Any] = field(default_factory=dict)
+    retry_at: int = 0
+    """The attempt that a person last asked for."""
     step: events.Step | None = None
     dropped: events.StepDropped | None = None
 
@@ -84,9 +87,13 @@ class OpenCall:
                 self.detail = event.detail
             case events.Decision():
                 self.decision = event
+                if event.verdict == "retry":
+                    self.retry_at = self.attempts + 1
                 if event.verdict == "approve":
                     self.approved_schema = self.asked_schema
                     self.edited = self.edited if event.arguments is None else event.arguments
+            case events.CallProgress():
+                self.last_progress = event.data
             case events.CallLost():
                 self.detail = event.cause
             case events.ChildStopped():

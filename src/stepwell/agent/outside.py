@@ -6,7 +6,7 @@ import asyncio
 import contextlib
 import time
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, get_args
 
 from stepwell import events, plain
 from stepwell.agent.asking import screen
@@ -15,7 +15,7 @@ from stepwell.agent.decide import CRASHED
 from stepwell.agent.driver import Driver
 from stepwell.agent.entry import driver_for
 from stepwell.agent.loop import stop
-from stepwell.agent.open_call import TRANSITIONS, WAITS_FOR, OpenCall
+from stepwell.agent.open_call import TRANSITIONS, WAITS_FOR, OpenCall, child_id
 from stepwell.agent.recorder import Recorder, holding, load
 from stepwell.agent.results import screen_result
 from stepwell.agent.run import Run
@@ -23,7 +23,7 @@ from stepwell.agent.runner import configured_runner
 from stepwell.agent.subagent import AgentTool, deps_for
 from stepwell.agent.waiting import children_of, note_lost_calls, waiting_calls
 from stepwell.errors import Blocked, RunBusy, ToolError, UsageError
-from stepwell.events import Decision, Listener
+from stepwell.events import Decision, Listener, Verdict
 from stepwell.journal.store import Journal
 
 if TYPE_CHECKING:
@@ -62,7 +62,9 @@ async def record_decision(
                 await recorder.commit()
             inner, inner_deps = None, None
             if isinstance(recorder, Driver) and isinstance(tool := recorder.setup.tools.get(name), AgentTool):
-                inner, inner_deps = tool.agent, deps_for(tool.agent, recorder)
+                outer = next(each for each in state.frame.unanswered if child_id(each.call.id) == child)
+                inner = tool.agent_for(outer.arguments)
+                inner_deps = deps_for(inner, recorder)
             if await record_decision(inner, journal, child, decision, inner_deps, None):
                 return True
         return False
@@ -109,7 +111,7 @@ async def cancel(journal: Journal, run_id: str) -> Run:
 
 async def _checked(driver: Recorder, call: OpenCall, decision: Decision) -> Decision:
     """Refuses, before anything is stored, a decision that cannot be carried out."""
-    name, allowed = call.call.name, TRANSITIONS[call.phase]
+    name, allowed = call.call.name, [step for step in TRANSITIONS[call.phase] if step in get_args(Verdict)]
     if decision.verdict not in allowed:
         why = "may or may not have run" if call.phase == "lost" else f"waits for {WAITS_FOR[call.phase]}"
         raise UsageError(f"{name} {why}, so {decision.verdict} does not apply. Choose: {', '.join(allowed)}.")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from stepwell import events, overrides, plain, settings
@@ -14,7 +15,7 @@ from stepwell.agent.output import typed_output
 from stepwell.context.strategy import Strategy, strategies
 from stepwell.context.window import BYTES_PER_TOKEN
 from stepwell.errors import JournalError, StepwellError, UsageError
-from stepwell.messages import Tokens
+from stepwell.messages import Tokens, ToolSpec
 from stepwell.models.choose import resolve_model
 from stepwell.models.model import with_defaults
 from stepwell.models.usage import cost_of
@@ -59,7 +60,8 @@ class Setup:
             model_retries=self.settings["max_retries"],
             on_unknown=agent.on_unknown,
         )
-        if agent.max_cost is not None and not agent.price and cost_of(Tokens(self.model.name, 1, 1)) is None:
+        budgeted = agent.max_cost is not None and agent.needs_model
+        if budgeted and not agent.price and cost_of(Tokens(self.model.name, 1, 1)) is None:
             raise UsageError(
                 f"max_cost is set, but the price of {self.model.name} is unknown. "
                 "Give it in dollars per million tokens: price=Price(input=2.5, output=10)."
@@ -70,14 +72,16 @@ class Setup:
         """The estimated tokens of the instructions and tools."""
 
     @classmethod
-    async def of(cls, agent: Agent, deps: Any = None, recorded_model: str = "") -> Setup:
-        agent = overrides.applied_to(agent)
+    async def of(
+        cls, agent: Agent, deps: Any = None, recorded_model: str = "", client_tools: Sequence[ToolSpec] = ()
+    ) -> Setup:
+        agent, external = overrides.applied_to(agent), [_client_tool(spec) for spec in client_tools]
         try:
-            return cls(agent, await all_tools(agent.tools), deps, recorded_model)
+            return cls(agent, [*await all_tools(agent.tools), *external], deps, recorded_model)
         except (UsageError, JournalError):
             raise
         except StepwellError as error:
-            setup = cls(agent, own_tools(agent.tools), deps, recorded_model)
+            setup = cls(agent, [*own_tools(agent.tools), *external], deps, recorded_model)
             setup.trouble = error
             return setup
 
@@ -99,6 +103,12 @@ class Setup:
             journaled,
             self.reference,
         )
+
+
+def _client_tool(spec: ToolSpec) -> AnyTool:
+    tool: AnyTool = Tool(lambda **_: None, name=spec.name, parameters=spec.parameters, task=spec.task, external=True)
+    tool.spec = replace(spec, task=None)
+    return tool
 
 
 def own_tools(given: Sequence[Any]) -> list[AnyTool]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from stepwell import events, overrides
@@ -42,11 +43,14 @@ class AgentTool(Tool[..., Any]):
         tool.agent = agent
         return tool
 
+    def agent_for(self, arguments: Mapping[str, Any]) -> Agent:
+        return self.agent
+
     async def _delegate(self, prompt: str | events.Prompt) -> Any:
         parent, call = current_parent.get() or (None, None)
         if not isinstance(parent, Driver) or call is None or parent.setup.tools.get(call.call.name) is not self:
             return (await self.agent._start(prompt, {}, None)).require_output()  # called as a plain function
-        run = await run_child(parent, call, self.agent, prompt, {})
+        run = await run_child(parent, call, self.agent_for(call.arguments), prompt, {})
         if run.status == "finished":
             return run.output
         raise ToolError(f"{run.error} What it had done by then stays done.")

@@ -115,6 +115,7 @@ def _as_an_operator(call: Pending, journal: _Mortal) -> Decision:
     """Approves, and settles an unknown outcome by what really happened."""
     if call.reason == "approval":
         return call.approve()
+    assert call.reason == "unknown", f"{call.name} waits for input, which a crash test cannot give. Mock it."
     return call.result(journal.results[call.id]) if call.id in journal.results else call.retry()
 
 

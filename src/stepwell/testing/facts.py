@@ -100,7 +100,9 @@ class FactReader:
         if name == PAGING_TOOL:  # its pages depend on the model's window, and come from a result that is compared
             return None
         asked = isinstance(event, events.ApprovalRequested)
-        if (asked or isinstance(event, events.CallStarted)) and event.call_id not in self._gated:
+        if (
+            asked or isinstance(event, events.CallStarted | events.InputRequested)
+        ) and event.call_id not in self._gated:
             self._gated.add(event.call_id)
             if not (isinstance(event, events.ApprovalRequested) and event.detail == HELD):
                 return Fact((*place, 0), event.seq, {f"whether {name} needs approval": "yes" if asked else "no"})

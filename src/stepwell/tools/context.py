@@ -20,6 +20,10 @@ class ToolContext(Generic[Deps_co]):
     session: str = ""
     """The conversation of the outermost run."""
     metadata: dict[str, Any] = field(default_factory=dict)
+    last_progress: dict[str, Any] = field(default_factory=dict)
+    """The data of the last progress that an earlier attempt at this call journaled."""
+    retried: bool = False
+    """A person asked for this attempt, knowing that the last may have taken effect."""
     _report: Report | None = field(default=None, repr=False)
 
     def progress(self, text: str, /, **data: object) -> None:

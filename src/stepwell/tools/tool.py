@@ -71,6 +71,8 @@ class Tool(Generic[P, R]):
     parameters_class = Parameters
     delegates = False
     """It only runs another agent, whose own calls are guarded."""
+    recovers = False
+    """It is a write that looks for its own earlier attempt, and so is started again after a crash."""
 
     @overload
     def __new__(cls, function: Callable[P, R], /, **options: Unpack[ToolOptions]) -> "Tool[P, R]": ...
