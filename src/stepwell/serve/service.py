@@ -1,0 +1,426 @@
+"""An agent as a service. Every protocol goes through it, so ownership, limits and recovery exist once."""
+
+import asyncio
+import contextlib
+import functools
+import hashlib
+import inspect
+import json
+import os
+import re
+import time
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Coroutine, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, Self, TypeVar
+
+from stepwell import plain
+from stepwell.agent import entry, outside
+from stepwell.agent.agent import Agent
+from stepwell.agent.due import due_runs, is_due
+from stepwell.agent.recorder import holding
+from stepwell.agent.runner import Runner, configured_runner
+from stepwell.errors import RunBusy, StepwellError, UsageError
+from stepwell.events import Decision, Delta, Event, RunStarted
+from stepwell.journal.store import Journal, Query, RunRow
+from stepwell.messages import Attachment, Message
+from stepwell.serve import following
+from stepwell.serve.drivers import Drivers, log
+from stepwell.serve.refusals import Conflict, NotFound, Overloaded, Unavailable
+from stepwell.serve.served import RESERVED, ServedRun, ServedStatus, describe, first_event, mark_of
+from stepwell.serve.uploads import as_run_files
+from stepwell.tools.tool import check_positive
+
+MAX_RUNS = 500
+MAX_QUEUE = 1000
+DRAIN_SECONDS = 20.0
+SWEEP_SECONDS = 1.0
+BUSY_SECONDS = 10.0
+MAX_NAME = 256
+_UNSTORABLE = re.compile("[\x00-\x1f\ud800-\udfff]")
+
+T = TypeVar("T")
+Adapter = Callable[[Agent, Any], Agent | Awaitable[Agent]]
+RunList = list[ServedRun]
+
+
+class Service:
+    """Use it inside `async with`. Each method acts for `user`, to whom other users' runs do not exist.
+
+    docs/serving.md explains the arguments.
+    """
+
+    def __init__(
+        self,
+        agent: Agent,
+        *,
+        max_runs: int = MAX_RUNS,
+        max_queue: int = MAX_QUEUE,
+        drain_seconds: float = DRAIN_SECONDS,
+        sweep_seconds: float = SWEEP_SECONDS,
+    ) -> None:
+        if not isinstance(agent, Agent):
+            raise UsageError(f"A service needs a stepwell.Agent, and this is a {type(agent).__name__}.")
+        check_positive("max_runs", max_runs)
+        check_positive("sweep_seconds", sweep_seconds)
+        if max_queue < 0 or not drain_seconds >= 0:
+            raise UsageError("max_queue and drain_seconds cannot be negative. Give 0 or more.")
+        self.agent = agent
+        self.max_runs, self.max_queue = max_runs, max_queue
+        self.drain_seconds, self.sweep_seconds = drain_seconds, sweep_seconds
+        self.chores: list[Callable[[], Coroutine[Any, Any, None]]] = []
+        """Each runs as a task for as long as the service does."""
+        self._adapters: dict[str, Adapter] = {}
+        self._entries = self._arriving = 0
+        self._keeper: asyncio.Task[None] | None = None
+        self._in_hand: dict[str, int] = {}
+        """Runs that a request is about to make due, which the sweep must leave to it."""
+        self._passed_on: dict[str, int] = {}
+        """Due runs that the runner was told of, each with the number of its last event then."""
+        self._foreign: set[str] = set()
+        self._source = _source_of(agent)
+
+    async def __aenter__(self) -> Self:
+        """It may be entered more than once, by several apps. It drains when the last one leaves."""
+        if self._keeper is None or self._keeper.done():
+            self._journal = self.agent.open_journal()
+            self._runner = configured_runner()
+            self._drivers = Drivers(self._journal, self._agent_for, self.max_runs)
+            self._ready = asyncio.get_running_loop().create_future()
+            self._closing = asyncio.Event()
+            self._keeper = self._drivers.draining.keeper = asyncio.create_task(self._keep())
+            self._entries = 0
+        keeper = self._keeper
+        await asyncio.wait([self._ready, keeper], return_when=asyncio.FIRST_COMPLETED)
+        if keeper.done():
+            keeper.result()
+        self._entries += 1
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        self._entries -= 1
+        if not self._entries and self._keeper:
+            self.drain()
+            await asyncio.shield(self._keeper)
+
+    def drain(self) -> None:
+        """Take no more runs, and stop those in progress at their next safe point. Leaving the block waits for it."""
+        if self._keeper:
+            self._drivers.begin_draining()
+            self._closing.set()
+
+    @property
+    def draining(self) -> bool:
+        return self._keeper is not None and self._drivers.draining.is_set()
+
+    @property
+    def load(self) -> tuple[int, int]:
+        """How many runs are being driven here, and how many wait for a driver."""
+        return len(self._drivers.running), len(self._drivers.queued) + len(self._passed_on)
+
+    def adapt(self, key: str, adapter: Adapter) -> None:
+        """Drive each run that was started with `private={key: value}` as `adapter(agent, value)`, a changed copy.
+
+        Such a run is always driven here, since a fleet's workers do not have the adapter.
+        """
+        self._adapters[key] = adapter
+
+    def id_for(self, user: str, idempotency_key: str) -> str:
+        """The id that a run started with this key has, or will have."""
+        return hashlib.sha256(plain.dumps([self.agent.name, user, idempotency_key]).encode()).hexdigest()[:24]
+
+    async def start(
+        self,
+        user: str,
+        prompt: str,
+        *,
+        files: Sequence[Attachment] = (),
+        conversation: str | None = None,
+        history: Sequence[Message] = (),
+        metadata: Mapping[str, Any] | None = None,
+        idempotency_key: str | None = None,
+        private: Mapping[str, Any] | None = None,
+    ) -> ServedRun:
+        """Store a new run and queue it. With a key that was used before, return the run that it started."""
+        for what, name in (("user", user), ("conversation", conversation), ("idempotency key", idempotency_key)):
+            _check_name(what, name)
+        journal = self.journal
+        if RESERVED in (metadata or {}):
+            raise UsageError(f"The metadata key {RESERVED!r} is reserved. Choose another.")
+        run_id = self.id_for(user, idempotency_key) if idempotency_key else os.urandom(8).hex()
+        mark = {"run": run_id, "source": self._source, "private": plain.as_json(private or {})}
+        options = entry.RunOptions(run_id=run_id, owner=user, history=history)
+        async with contextlib.AsyncExitStack() as stack:
+            if idempotency_key:
+                mark["request"] = _fingerprint(prompt, files, conversation, history, metadata)
+                await stack.enter_async_context(self._turn(f"starting {run_id}"))
+                if await journal.row(run_id):
+                    return await self._started_before(user, run_id, mark["request"])
+            stack.enter_context(self._admitted())
+            stack.enter_context(self._handling(run_id))
+            if conversation:
+                options["conversation"] = await stack.enter_async_context(self._free(user, conversation))
+            options["metadata"] = {**plain.as_json(metadata or {}), RESERVED: mark}
+            options["files"] = stack.enter_context(as_run_files(files))
+            agent, runner = await self._adapted(mark), self._runner_for(mark)
+            if runner:
+                await runner.expect(journal, run_id)
+            await entry.submit(agent, journal, prompt, options)
+            run = await self.get(user, run_id)
+        await self._hand_on(run_id, run.seq, runner)
+        return run
+
+    async def get(self, user: str, run_id: str) -> ServedRun:
+        return await describe(self.journal, *await self._own(user, run_id))
+
+    async def list(
+        self,
+        user: str,
+        *,
+        status: ServedStatus | None = None,
+        conversation: str | None = None,
+        before: float | None = None,
+        limit: int = 50,
+    ) -> RunList:
+        """The user's runs, the one last written to first. For the next page, pass the last `updated` as `before`."""
+        _check_name("user", user)
+        _check_name("conversation", conversation)
+        stored: Any = None if status in ("queued", "sleeping") else status
+        query = Query(status=stored, agent=self.agent.name, parent="", owner=user, conversation=conversation or None)
+        found: RunList = []
+        while (rows := await self.journal.rows(replace(query, before=before, limit=200))):
+            for row in rows:
+                if not stored and status and row.status != "interrupted" and row.wake_at is None:
+                    continue
+                if self._serves(started := await first_event(self.journal, row.id)):
+                    run = await describe(self.journal, row, started)
+                    found += [run] if status in (None, run.status) else []
+                if len(found) >= limit:
+                    return found
+            before = rows[-1].updated
+        return found
+
+    async def decide(self, user: str, run_id: str, *decisions: Decision, by: str | None = None) -> ServedRun:
+        """Store the decisions, as made by `user` unless `by` says otherwise, and let the run go on."""
+        row, started = await self._own(user, run_id)
+        if row.status == "cancelled":
+            raise Conflict(f"Run {run_id} was cancelled. Resume it first, if it should go on.")
+        agent = await self._adapted(mark_of(started))
+        async with self._making_due(run_id, started):
+            for decision in decisions:
+                signed = replace(decision, by=by or user, screened=False)
+                record = functools.partial(outside.record_decision, agent, self.journal, run_id, signed, None, None)
+                if not await _when_free(record):
+                    raise Conflict(f"Call {decision.call_id} is not waiting in run {run_id}. Read the run again.")
+            return await self.get(user, run_id)
+
+    async def resume(self, user: str, run_id: str) -> ServedRun:
+        """Try a failed, cancelled or paused run again. One that is finished or in progress is left as it is."""
+        row, started = await self._own(user, run_id)
+        if row.status in ("finished", "running") or is_due(row):
+            return await describe(self.journal, row, started)
+        with self._admitted():
+            async with self._making_due(run_id, started):
+                await _when_free(lambda: outside.wake(self.journal, run_id))
+                return await self.get(user, run_id)
+
+    async def cancel(self, user: str, run_id: str) -> ServedRun:
+        await self._own(user, run_id)
+        with self._handling(run_id):
+            self._drivers.drop(run_id)
+            await outside.cancel(self.journal, run_id)
+        self._drivers.drop(run_id)
+        return await self.get(user, run_id)
+
+    async def wait(self, user: str, run_id: str, timeout: float | None = None) -> ServedRun:
+        """The run once it has stopped, or as it stands at the timeout."""
+        if (run := await self.get(user, run_id)).stopped:
+            return run
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(timeout), contextlib.aclosing(self.follow(user, run_id, run.seq)) as items:
+                async for _ in items:
+                    pass
+        return await self.get(user, run_id)
+
+    def follow(self, user: str, run_id: str, after: int = 0, *, forever: bool = False) -> AsyncGenerator[Event | Delta]:
+        """Each event numbered above `after`, once, until the run has stopped; with `forever`, until it finishes.
+
+        A reply's deltas come from its start or not at all: there are none for a reply that another process
+        asked for or that is already stored, so be ready to take the text from `Reply`.
+        """
+        return following.follow(self.journal, self._drivers, run_id, after, lambda: self.get(user, run_id), forever)
+
+    async def served(self, row: RunRow) -> ServedRun | None:
+        """For the operator's own code: any user's run, if it is one of this service's."""
+        started = await first_event(self.journal, row.id)
+        return await describe(self.journal, row, started) if self._serves(started) else None
+
+    @property
+    def journal(self) -> Journal:
+        if self._keeper is None:
+            raise UsageError("The service has not been started. Use it inside: async with service")
+        return self._journal
+
+    async def _keep(self) -> None:
+        """One task opens and closes the agent, as some toolsets require."""
+        async with self.agent:
+            tasks = []
+            try:
+                await self._sweep()
+                tasks = [asyncio.create_task(chore()) for chore in (self._sweep_on, *self.chores)]
+                self._ready.set_result(None)
+                await self._closing.wait()
+            finally:
+                for task in tasks:
+                    task.cancel()
+                await self._drivers.drain(self.drain_seconds)
+                await asyncio.gather(*tasks, return_exceptions=True)
+
+    async def _sweep_on(self) -> None:
+        last_trouble = ""
+        while True:
+            await asyncio.sleep(self.sweep_seconds)
+            try:
+                await self._sweep()
+                last_trouble = ""
+            except Exception as error:  # noqa: BLE001  (recovery must outlive whatever goes wrong)
+                if last_trouble != (last_trouble := str(error)):
+                    log.warning("Cannot look for due runs: %s", error, exc_info=not isinstance(error, StepwellError))
+
+    async def _sweep(self) -> None:
+        due = {row.id: row for row in await due_runs(self.journal) if row.agent == self.agent.name}
+        self._foreign &= due.keys()
+        self._passed_on = {run_id: seq for run_id, seq in self._passed_on.items() if run_id in due}
+        for row in sorted(due.values(), key=lambda row: row.updated):
+            if row.id in self._drivers or row.id in self._foreign or self._passed_on.get(row.id) == row.seq:
+                continue
+            if not self._serves(started := await first_event(self.journal, row.id)):
+                self._foreign.add(row.id)
+            elif row.id not in self._in_hand:
+                await self._hand_on(row.id, row.seq, self._runner_for(mark_of(started)))
+
+    def _serves(self, started: RunStarted) -> bool:
+        mark = mark_of(started)
+        return bool(mark) and started.agent == self.agent.name and mark.get("source") == self._source
+
+    async def _own(self, user: str, run_id: str) -> tuple[RunRow, RunStarted]:
+        _check_name("user", user)
+        row = await self.journal.row(run_id) if run_id.isascii() and run_id.isalnum() else None
+        if row and row.owner == user and self._serves(started := await first_event(self.journal, run_id)):
+            return row, started
+        raise NotFound(f"You have no run {run_id[:100]!r} on this server.")
+
+    async def _started_before(self, user: str, run_id: str, request: object) -> ServedRun:
+        row, started = await self._own(user, run_id)
+        if mark_of(started).get("request") != request:
+            raise Conflict(f"That idempotency key started run {run_id}, with a different request. Use a new key.")
+        return await describe(self.journal, row, started)
+
+    @contextlib.contextmanager
+    def _admitted(self) -> Iterator[None]:
+        if self.draining:
+            raise Unavailable("The server is shutting down. Try again shortly.")
+        if sum(self.load) + self._arriving >= self.max_runs + self.max_queue:
+            raise Overloaded("The server has as many runs as it can take. Try again shortly.")
+        self._arriving += 1
+        try:
+            yield
+        finally:
+            self._arriving -= 1
+
+    @contextlib.contextmanager
+    def _handling(self, run_id: str) -> Iterator[None]:
+        self._in_hand[run_id] = self._in_hand.get(run_id, 0) + 1
+        try:
+            yield
+        finally:
+            if others := self._in_hand.pop(run_id) - 1:
+                self._in_hand[run_id] = others
+
+    @contextlib.asynccontextmanager
+    async def _making_due(self, run_id: str, started: RunStarted) -> AsyncIterator[None]:
+        """If the block fails halfway, the next sweep finds what it stored."""
+        if runner := self._runner_for(mark_of(started)):
+            await runner.expect(self.journal, run_id)
+        with self._handling(run_id):
+            yield
+        await self._hand_on(run_id, 0, runner)
+
+    @contextlib.asynccontextmanager
+    async def _turn(self, name: str) -> AsyncIterator[None]:
+        """Among all the processes on this journal."""
+        async with contextlib.AsyncExitStack() as stack:
+            await _when_free(lambda: stack.enter_async_context(holding(self.journal, name)))
+            yield
+
+    @contextlib.asynccontextmanager
+    async def _free(self, user: str, name: str) -> AsyncIterator[str]:
+        """Gives the conversation's own name, which any of its runs' ids stands for."""
+        if (named := await self.journal.row(name)) and named.owner == user:
+            name = named.conversation
+        async with self._turn(f"continuing {plain.dumps([user, name])}"):
+            rows = await self.journal.rows(Query(conversation=name, owner=user))
+            if last := max(rows, key=lambda row: row.created, default=None):
+                if last.status in ("running", "interrupted", "paused") or last.wake_at is not None:
+                    doing = "waits for a decision" if last.status == "paused" and not last.wake_at else "is in progress"
+                    raise Conflict(f"Run {last.id} of this conversation {doing}. Let it end, or cancel it, first.")
+                if job := self._drivers.running.get(last.id):  # it has stored its end, and is letting go
+                    await asyncio.wait([job], timeout=BUSY_SECONDS)
+            yield name
+
+    def _runner_for(self, mark: Mapping[str, Any]) -> Runner | None:
+        return None if self._adapters.keys() & mark.get("private", {}).keys() else self._runner
+
+    async def _hand_on(self, run_id: str, seq: int, runner: Runner | None) -> None:
+        if runner is None:
+            self._drivers.add(run_id)
+            return
+        try:
+            await runner.wake(self.journal, run_id)
+            self._passed_on[run_id] = seq
+        except StepwellError as error:  # the run is stored, so it counts as accepted
+            log.warning("Cannot hand on run %s yet: %s", run_id, error)
+        self._drivers.feeds.notify(run_id)
+
+    async def _agent_for(self, run_id: str) -> Agent:
+        return await self._adapted(mark_of(await first_event(self.journal, run_id))) if self._adapters else self.agent
+
+    async def _adapted(self, mark: Mapping[str, Any]) -> Agent:
+        agent = self.agent
+        for key, value in mark.get("private", {}).items():
+            if key in self._adapters:
+                adapted = self._adapters[key](agent, value)
+                agent = await adapted if inspect.isawaitable(adapted) else adapted
+        return agent
+
+
+async def _when_free(attempt: Callable[[], Awaitable[T]]) -> T:
+    """A caller hears of a pause just before the driver lets go of the run."""
+    deadline, pause = time.monotonic() + BUSY_SECONDS, 0.005
+    while True:
+        try:
+            return await attempt()
+        except RunBusy:
+            if time.monotonic() > deadline:
+                raise Conflict("The run is in progress. Try again when it has stopped.") from None
+        await asyncio.sleep(pause := min(pause * 2, 0.2))
+
+
+def _source_of(agent: Agent) -> str:
+    """Tells apart agents that share a journal and were given no name. The folder changes between releases."""
+    if agent.name != "agent":
+        return ""
+    return os.path.basename(agent.reference.get("agent") or "").removesuffix(":agent")
+
+
+def _check_name(what: str, name: str | None) -> None:
+    if not name and what != "user":
+        return
+    if not isinstance(name, str) or not 0 < len(name) <= MAX_NAME or _UNSTORABLE.search(name):
+        raise UsageError(f"The {what} must be text of 1 to {MAX_NAME} characters, with no control characters.")
+
+
+def _fingerprint(
+    prompt: str, files: Sequence[Attachment], conversation: str | None, history: Sequence[Message], metadata: object
+) -> str:
+    request = [prompt, list(files), conversation or None, list(history), plain.as_json(metadata or {})]
+    return hashlib.sha256(json.dumps(request, sort_keys=True, default=plain.fields_of).encode()).hexdigest()[:32]
