@@ -13,7 +13,8 @@ from stepwell.agent.decide import CRASHED
 from stepwell.agent.due import is_due
 from stepwell.agent.loop import stop
 from stepwell.agent.recorder import Recorder, holding, load
-from stepwell.errors import JournalError, RunBusy
+from stepwell.agent.runner import drives_here
+from stepwell.errors import JournalError, RunBusy, StepwellError
 from stepwell.journal.store import Journal
 from stepwell.serve.feed import Feed, Feeds
 
@@ -103,6 +104,7 @@ class Drivers:
             feed.driven_here = True
             feed.add(item)
 
+        drives_here.set(True)
         try:
             agent = await self._agent_for(run_id)
             await entry.resume(agent, self._journal, run_id, None, listen, unattended=True, draining=self.draining)
@@ -118,7 +120,19 @@ class Drivers:
             async with holding(self._journal, run_id):
                 recorder = Recorder(self._journal, run_id, await load(self._journal, run_id))
                 if recorder.state.seq == row.seq:
-                    if recorder.state.status != "running":
-                        recorder.record(events.RunResumed())
+                    recorder.record(events.RunResumed())
                     stop(recorder, {}, events.RunFailed(reason, "error"), CRASHED)
                     await recorder.commit()
+
+
+async def every(seconds: float, look: Callable[[], Awaitable[None]], purpose: str) -> None:
+    """For ever, whatever goes wrong. A trouble that lasts is logged once."""
+    last_trouble = ""
+    while True:
+        try:
+            await look()
+            last_trouble = ""
+        except Exception as error:
+            if last_trouble != (last_trouble := str(error)):
+                log.warning("Cannot %s: %s", purpose, error, exc_info=not isinstance(error, StepwellError))
+        await asyncio.sleep(seconds)

@@ -12,7 +12,7 @@ from stepwell.serve.served import ServedRun, for_callers
 
 PAGE = 100
 RECHECK_SECONDS = 2.0
-_ENDS_A_REPLY = ("request", "request_failed", "run_resumed", "run_paused", "run_failed", "run_cancelled")
+_ENDS_A_REPLY = ("request", "run_")
 
 
 async def follow(
@@ -24,7 +24,7 @@ async def follow(
         is_first, unconfirmed = after > 0, False
         async for item in _items(journal, drivers, feed, reader, run_id, look, forever):
             # A reply's deltas always come from its start, and a caller who reconnects may have had some before.
-            if (is_first and isinstance(item, Delta)) or (unconfirmed and item.type in _ENDS_A_REPLY):
+            if (is_first and isinstance(item, Delta)) or (unconfirmed and item.type.startswith(_ENDS_A_REPLY)):
                 discard, unconfirmed = Discard(), False
                 discard.run_id = run_id
                 yield discard

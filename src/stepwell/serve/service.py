@@ -11,20 +11,22 @@ import re
 import time
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Coroutine, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, Self, TypeVar
+from typing import Any, Self, TypeVar, cast
 
 from stepwell import plain
 from stepwell.agent import entry, outside
 from stepwell.agent.agent import Agent
 from stepwell.agent.due import due_runs, is_due
 from stepwell.agent.recorder import holding
-from stepwell.agent.runner import Runner, configured_runner
+from stepwell.agent.runner import Runner, configured_runner, drives_here
+from stepwell.agent.waiting import waiting_calls
 from stepwell.errors import RunBusy, StepwellError, UsageError
 from stepwell.events import Decision, Delta, Event, RunStarted
+from stepwell.journal.memory import MemoryJournal
 from stepwell.journal.store import Journal, Query, RunRow
 from stepwell.messages import Attachment, Message
 from stepwell.serve import following
-from stepwell.serve.drivers import Drivers, log
+from stepwell.serve.drivers import Drivers, every, log
 from stepwell.serve.refusals import Conflict, NotFound, Overloaded, Unavailable
 from stepwell.serve.served import RESERVED, ServedRun, ServedStatus, describe, first_event, mark_of
 from stepwell.serve.uploads import as_run_files
@@ -83,7 +85,7 @@ class Service:
         """It may be entered more than once, by several apps. It drains when the last one leaves."""
         if self._keeper is None or self._keeper.done():
             self._journal = self.agent.open_journal()
-            self._runner = configured_runner()
+            self._runner = None if isinstance(self._journal, MemoryJournal) else configured_runner()
             self._drivers = Drivers(self._journal, self._agent_for, self.max_runs)
             self._ready = asyncio.get_running_loop().create_future()
             self._closing = asyncio.Event()
@@ -139,8 +141,12 @@ class Service:
         metadata: Mapping[str, Any] | None = None,
         idempotency_key: str | None = None,
         private: Mapping[str, Any] | None = None,
+        **more: Any,
     ) -> ServedRun:
-        """Store a new run and queue it. With a key that was used before, return the run that it started."""
+        """Store a new run and queue it. With a key that was used before, return the run that it started.
+
+        `private` is kept with the run, out of its caller's sight and reach. `more` are further `RunOptions`.
+        """
         for what, name in (("user", user), ("conversation", conversation), ("idempotency key", idempotency_key)):
             _check_name(what, name)
         journal = self.journal
@@ -161,12 +167,11 @@ class Service:
                 options["conversation"] = await stack.enter_async_context(self._free(user, conversation))
             options["metadata"] = {**plain.as_json(metadata or {}), RESERVED: mark}
             options["files"] = stack.enter_context(as_run_files(files))
-            agent, runner = await self._adapted(mark), self._runner_for(mark)
-            if runner:
-                await runner.expect(journal, run_id)
-            await entry.submit(agent, journal, prompt, options)
+            with self._choosing_driver(mark):
+                await entry.submit(await self._adapted(mark), journal, prompt, cast(entry.RunOptions, more | options))
             run = await self.get(user, run_id)
-        await self._hand_on(run_id, run.seq, runner)
+        if not run.stopped:
+            self._queue(run_id, run.seq, mark)
         return run
 
     async def get(self, user: str, run_id: str) -> ServedRun:
@@ -187,7 +192,7 @@ class Service:
         stored: Any = None if status in ("queued", "sleeping") else status
         query = Query(status=stored, agent=self.agent.name, parent="", owner=user, conversation=conversation or None)
         found: RunList = []
-        while (rows := await self.journal.rows(replace(query, before=before, limit=200))):
+        while rows := await self.journal.rows(replace(query, before=before, limit=200)):
             for row in rows:
                 if not stored and status and row.status != "interrupted" and row.wake_at is None:
                     continue
@@ -204,13 +209,17 @@ class Service:
         row, started = await self._own(user, run_id)
         if row.status == "cancelled":
             raise Conflict(f"Run {run_id} was cancelled. Resume it first, if it should go on.")
+        waiting = await waiting_calls(self.journal, run_id)
+        known = {call.id for call in waiting if row.status != "running" or call.reason != "unknown"}
+        if strays := [decision.call_id for decision in decisions if decision.call_id not in known]:
+            raise _not_waiting(strays[0], run_id)
         agent = await self._adapted(mark_of(started))
         async with self._making_due(run_id, started):
             for decision in decisions:
                 signed = replace(decision, by=by or user, screened=False)
                 record = functools.partial(outside.record_decision, agent, self.journal, run_id, signed, None, None)
                 if not await _when_free(record):
-                    raise Conflict(f"Call {decision.call_id} is not waiting in run {run_id}. Read the run again.")
+                    raise _not_waiting(decision.call_id, run_id)
             return await self.get(user, run_id)
 
     async def resume(self, user: str, run_id: str) -> ServedRun:
@@ -220,7 +229,8 @@ class Service:
             return await describe(self.journal, row, started)
         with self._admitted():
             async with self._making_due(run_id, started):
-                await _when_free(lambda: outside.wake(self.journal, run_id))
+                await self._let_go(run_id)
+                await outside.wake(self.journal, run_id)
                 return await self.get(user, run_id)
 
     async def cancel(self, user: str, run_id: str) -> ServedRun:
@@ -266,7 +276,8 @@ class Service:
             tasks = []
             try:
                 await self._sweep()
-                tasks = [asyncio.create_task(chore()) for chore in (self._sweep_on, *self.chores)]
+                sweeps = functools.partial(every, self.sweep_seconds, self._sweep, "look for due runs")
+                tasks = [asyncio.create_task(chore()) for chore in (sweeps, *self.chores)]
                 self._ready.set_result(None)
                 await self._closing.wait()
             finally:
@@ -275,28 +286,17 @@ class Service:
                 await self._drivers.drain(self.drain_seconds)
                 await asyncio.gather(*tasks, return_exceptions=True)
 
-    async def _sweep_on(self) -> None:
-        last_trouble = ""
-        while True:
-            await asyncio.sleep(self.sweep_seconds)
-            try:
-                await self._sweep()
-                last_trouble = ""
-            except Exception as error:  # noqa: BLE001  (recovery must outlive whatever goes wrong)
-                if last_trouble != (last_trouble := str(error)):
-                    log.warning("Cannot look for due runs: %s", error, exc_info=not isinstance(error, StepwellError))
-
     async def _sweep(self) -> None:
-        due = {row.id: row for row in await due_runs(self.journal) if row.agent == self.agent.name}
+        due = {row.id: row for row in await due_runs(self.journal, agent=self.agent.name)}
         self._foreign &= due.keys()
         self._passed_on = {run_id: seq for run_id, seq in self._passed_on.items() if run_id in due}
-        for row in sorted(due.values(), key=lambda row: row.updated):
+        for row in due.values():
             if row.id in self._drivers or row.id in self._foreign or self._passed_on.get(row.id) == row.seq:
                 continue
             if not self._serves(started := await first_event(self.journal, row.id)):
                 self._foreign.add(row.id)
             elif row.id not in self._in_hand:
-                await self._hand_on(row.id, row.seq, self._runner_for(mark_of(started)))
+                await self._hand_on(row.id, row.seq, mark_of(started))
 
     def _serves(self, started: RunStarted) -> bool:
         mark = mark_of(started)
@@ -339,11 +339,9 @@ class Service:
     @contextlib.asynccontextmanager
     async def _making_due(self, run_id: str, started: RunStarted) -> AsyncIterator[None]:
         """If the block fails halfway, the next sweep finds what it stored."""
-        if runner := self._runner_for(mark_of(started)):
-            await runner.expect(self.journal, run_id)
-        with self._handling(run_id):
+        with self._handling(run_id), self._choosing_driver(mark_of(started)):
             yield
-        await self._hand_on(run_id, 0, runner)
+        await self._hand_on(run_id, 0, mark_of(started))
 
     @contextlib.asynccontextmanager
     async def _turn(self, name: str) -> AsyncIterator[None]:
@@ -363,23 +361,40 @@ class Service:
                 if last.status in ("running", "interrupted", "paused") or last.wake_at is not None:
                     doing = "waits for a decision" if last.status == "paused" and not last.wake_at else "is in progress"
                     raise Conflict(f"Run {last.id} of this conversation {doing}. Let it end, or cancel it, first.")
-                if job := self._drivers.running.get(last.id):  # it has stored its end, and is letting go
-                    await asyncio.wait([job], timeout=BUSY_SECONDS)
+                await self._let_go(last.id)
             yield name
+
+    async def _let_go(self, run_id: str) -> None:
+        """Wait for the driver of a run that has stopped to release it."""
+        async with self._turn(run_id):
+            pass
 
     def _runner_for(self, mark: Mapping[str, Any]) -> Runner | None:
         return None if self._adapters.keys() & mark.get("private", {}).keys() else self._runner
 
-    async def _hand_on(self, run_id: str, seq: int, runner: Runner | None) -> None:
-        if runner is None:
-            self._drivers.add(run_id)
-            return
+    @contextlib.contextmanager
+    def _choosing_driver(self, mark: Mapping[str, Any]) -> Iterator[None]:
+        """The core tells any runner of a run that it makes due, unless it is to be driven here."""
+        token = drives_here.set(self._runner_for(mark) is None)
         try:
-            await runner.wake(self.journal, run_id)
+            yield
+        finally:
+            drives_here.reset(token)
+
+    def _queue(self, run_id: str, seq: int, mark: Mapping[str, Any]) -> None:
+        if self._runner_for(mark):
             self._passed_on[run_id] = seq
-        except StepwellError as error:  # the run is stored, so it counts as accepted
+            self._drivers.feeds.notify(run_id)
+        else:
+            self._drivers.add(run_id)
+
+    async def _hand_on(self, run_id: str, seq: int, mark: Mapping[str, Any]) -> None:
+        try:
+            if runner := self._runner_for(mark):
+                await runner.wake(self.journal, run_id)
+            self._queue(run_id, seq, mark)
+        except StepwellError as error:  # the run is stored as due, so a later sweep tries again
             log.warning("Cannot hand on run %s yet: %s", run_id, error)
-        self._drivers.feeds.notify(run_id)
 
     async def _agent_for(self, run_id: str) -> Agent:
         return await self._adapted(mark_of(await first_event(self.journal, run_id))) if self._adapters else self.agent
@@ -403,6 +418,10 @@ async def _when_free(attempt: Callable[[], Awaitable[T]]) -> T:
             if time.monotonic() > deadline:
                 raise Conflict("The run is in progress. Try again when it has stopped.") from None
         await asyncio.sleep(pause := min(pause * 2, 0.2))
+
+
+def _not_waiting(call_id: str, run_id: str) -> Conflict:
+    return Conflict(f"Call {call_id[:100]!r} is not waiting in run {run_id}. Read the run again.")
 
 
 def _source_of(agent: Agent) -> str:
