@@ -3,6 +3,7 @@
 import asyncio
 import dataclasses
 import itertools
+import os
 
 import pytest
 
@@ -13,12 +14,15 @@ from stepwell.journal.location import open_journal
 from stepwell.journal.memory import MemoryJournal
 from stepwell.journal.store import Query, RunRow, find_run
 from stepwell.messages import Attachment, Call, Example, Message, Tokens, ToolSpec
+from tests.support.postgres import shared_postgres
 
 clock = itertools.count(1)
 
 
-@pytest.fixture(params=["memory", "sqlite"])
+@pytest.fixture(params=["memory", "sqlite", "postgres"])
 def journal(request):
+    if request.param == "postgres":
+        return open_journal(shared_postgres().new_journal())
     return MemoryJournal() if request.param == "memory" else open_journal("journal.db")
 
 
@@ -194,3 +198,23 @@ async def test_listing_the_runs_that_are_due(journal):
     assert [row.id for row in await journal.rows(Query(due_by=0.0))] == ["b"]
     await append(journal, "a", events.RunResumed(), after=1, status="paused")
     assert [row.id for row in await journal.rows(Query(due_by=9.0, status="paused"))] == ["c"]
+
+
+@pytest.mark.parametrize("odd", ["\0", "\ud800", "\udfff\ufdd00000", "%s'\\\"🚀", os.urandom(5000).hex()], ids=len)
+async def test_any_text_can_stand_in_a_row(journal, odd):
+    run_id, texts = f"r{odd[:20]}", dict.fromkeys(("agent", "model", "owner", "conversation", "title"), f"a{odd}b")
+    release = await journal.hold(run_id)
+    assert await journal.hold(f"conversation {odd}")
+    await append(journal, "r?", **dict.fromkeys(texts, "a?b"))
+    await append(journal, run_id, status="running", parent=odd[:20], **texts)
+    row = await append(journal, run_id, events.Feedback(""), after=1, status="running", parent=odd[:20], **texts)
+    assert [await journal.row(run_id)] == [row] == await journal.rows(Query(id_prefix=run_id[:2]))
+    for column in ("agent", "owner", "conversation", "parent"):
+        assert await journal.rows(Query(**{column: getattr(row, column)})) == [row]
+    await journal.request_stop(run_id)
+    assert await journal.stop_requested(run_id)
+    await asyncio.wait_for(journal.wait(run_id, 1, 60), 30)
+    assert [event.run_id for event in await journal.events(run_id)] == [run_id] * 2
+    release()
+    await journal.delete(run_id)
+    assert await journal.row(run_id) is None

@@ -27,6 +27,7 @@ class Postgres:
         self._settings = {"listen_addresses": "127.0.0.1", "unix_socket_directories": "", "fsync": "off"} | settings
         self._names = itertools.count()
         self._process = None
+        self._has_template = False
         self.folder = Path(tempfile.mkdtemp(prefix="stepwell-postgres-"))
         self._as_owner = {"cwd": self.folder}
         if hasattr(os, "geteuid") and os.geteuid() == 0:
@@ -69,10 +70,10 @@ class Postgres:
                 assert time.monotonic() < deadline, "Postgres did not start"
                 time.sleep(0.05)
 
-    def stop(self):
-        """As in a crash: connections break, and the next `start` recovers from the log."""
+    def stop(self, *, cleanly=False):
+        """Unless `cleanly`, as in a crash: connections break, and the next `start` recovers from the log."""
         if self._process:
-            self._process.send_signal(signal.SIGQUIT)
+            self._process.send_signal(signal.SIGINT if cleanly else signal.SIGQUIT)
             self._process.wait()
             self._process = None
 
@@ -88,6 +89,16 @@ class Postgres:
         name = f"test_{next(self._names)}"
         self.execute(f"CREATE DATABASE {name} {options}")
         return self.url(name)
+
+    def new_journal(self):
+        """The URL of a database that `stepwell db upgrade` has prepared."""
+        if not self._has_template:
+            from stepwell.journal.postgres.upgrading import upgrade
+            from stepwell.journal.postgres.url import PostgresUrl
+
+            upgrade(PostgresUrl.parse(self.url("journal_template")))
+            self._has_template = True
+        return self.new_database("TEMPLATE journal_template")
 
     def new_owner(self, url):
         """The URL of the same database for a new, ordinary role that owns it."""
@@ -114,3 +125,8 @@ def postgres():
 @pytest.fixture
 def postgres_url():
     return shared_postgres().new_database()
+
+
+@pytest.fixture
+def journal_url():
+    return shared_postgres().new_journal()

@@ -10,8 +10,9 @@ from typing import Any
 
 from stepwell import events, plain
 from stepwell.context.window import ids_in
+from stepwell.errors import UsageError
 from stepwell.events import Event, Pending
-from stepwell.journal.location import DEFAULT_PATH
+from stepwell.journal.location import journal_path
 from stepwell.journal.store import Journal
 
 
@@ -116,9 +117,18 @@ def resume_command(run_id: str, journal: Journal) -> str:
         found = shutil.which("stepwell")
         program = ["stepwell" if found and os.path.samefile(found, sys.argv[0]) else _short(sys.argv[0])]
     path = getattr(getattr(journal, "file", None), "path", None)
-    usual = os.path.realpath(os.environ.get("STEPWELL_JOURNAL") or DEFAULT_PATH)
-    words = [*program, "resume", run_id, *(["--journal", _short(path)] if path and path != usual else [])]
+    url = getattr(getattr(journal, "url", None), "shown", None)  # which has no password
+    words = [*program, "resume", run_id]
+    if (place := path or url) and place != _usual_journal():
+        words += ["--journal", url or _short(place)]
     return subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)
+
+
+def _usual_journal() -> str | None:
+    try:
+        return journal_path()
+    except UsageError:  # --journal may have been given to get around a broken setting
+        return None
 
 
 def _short(path: str) -> str:

@@ -4,14 +4,15 @@ import asyncio
 import contextlib
 import dataclasses
 import functools
-import itertools
 import operator
 from collections.abc import Sequence
 from sqlite3 import Connection
 
+from stepwell import plain
 from stepwell.errors import JournalError
 from stepwell.events import Event
 from stepwell.journal import codec
+from stepwell.journal.columns import ROW_COLUMNS, escaped, row_from, stored, unescaped
 from stepwell.journal.locks import FileLocks
 from stepwell.journal.sqlite_file import SqliteFile
 from stepwell.journal.store import Query, Release, RunRow, stale_driver
@@ -40,13 +41,12 @@ SCHEMA = (
     "CREATE INDEX blob_uses_by_hash ON blob_uses (hash)",
 )
 
-_COLUMNS = [field.name for field in dataclasses.fields(RunRow)]
-_SELECT = f"SELECT {', '.join(_COLUMNS)} FROM runs"
-_INSERT = f"INSERT INTO runs ({', '.join(_COLUMNS)}) VALUES ({', '.join('?' * len(_COLUMNS))})"
+_SELECT = f"SELECT {', '.join(ROW_COLUMNS)} FROM runs"
+_INSERT = f"INSERT INTO runs ({', '.join(ROW_COLUMNS)}) VALUES ({', '.join('?' * len(ROW_COLUMNS))})"
 # Setting a column rewrites its indexes even if the value is the same, so the status is set apart.
-_TOTALS = ("model", "updated", "seq", "steps", "input_tokens", "output_tokens")
+_TOTALS = ("model", "title", "updated", "seq", "steps", "input_tokens", "output_tokens")
 _UPDATE = f"UPDATE runs SET {', '.join(f'{column} = ?' for column in _TOTALS)} WHERE key = ?"
-_all_of, _totals_of = operator.attrgetter(*_COLUMNS), operator.attrgetter(*_TOTALS)
+_all_of, _totals_of = operator.attrgetter(*ROW_COLUMNS), operator.attrgetter(*_TOTALS)
 
 
 class SqliteJournal:
@@ -77,7 +77,7 @@ class SqliteJournal:
             records = db.execute(
                 "SELECT seq, time, type, body FROM events "
                 "WHERE run = (SELECT key FROM runs WHERE id = ?) AND seq > ? ORDER BY seq LIMIT ?",
-                (run_id, after, -1 if limit is None else limit),
+                (escaped(run_id), after, -1 if limit is None else limit),
             ).fetchall()
             blob = functools.partial(_blob, db)
             return [codec.decode(run_id, seq, time, kind, body, blob) for seq, time, kind, body in records]
@@ -117,15 +117,15 @@ class SqliteJournal:
         limit = None if wanted.get("status") == "running" else query.limit
 
         def read(db: Connection) -> list[RunRow]:
-            cursor = db.execute(f"{sql} LIMIT ?", (*tests.values(), -1 if limit is None else limit))
-            return list(itertools.starmap(RunRow, cursor))
+            cursor = db.execute(f"{sql} LIMIT ?", (*stored(tests.values()), -1 if limit is None else limit))
+            return list(map(row_from, cursor))
 
         seen = [await self.row(row.id) if self._is_abandoned(row) else row for row in await self.file.read(read)]
         return [row for row in seen if row and query.status in (None, row.status)][: query.limit]
 
     async def delete(self, run_id: str) -> None:
         def write(db: Connection) -> None:
-            for key in db.execute("SELECT key FROM runs WHERE id = ?", (run_id,)).fetchall():
+            for key in db.execute("SELECT key FROM runs WHERE id = ?", (escaped(run_id),)).fetchall():
                 used = db.execute("SELECT hash FROM blob_uses WHERE run = ?", key).fetchall()
                 db.execute("DELETE FROM blob_uses WHERE run = ?", key)
                 db.executemany(
@@ -148,11 +148,18 @@ class SqliteJournal:
             raise self.file.explain(error) from error
 
     async def request_stop(self, run_id: str) -> None:
-        await self.file.write(lambda db: db.execute("UPDATE runs SET stop = 1 WHERE id = ?", (run_id,)))
+        await self.file.write(lambda db: db.execute("UPDATE runs SET stop = 1 WHERE id = ?", (escaped(run_id),)))
 
     async def stop_requested(self, run_id: str) -> bool:
         sql = "SELECT 1 FROM runs WHERE id = ? AND stop"
-        return await self.file.read(lambda db: db.execute(sql, (run_id,)).fetchone() is not None)
+        return await self.file.read(lambda db: db.execute(sql, (escaped(run_id),)).fetchone() is not None)
+
+    async def continuations(self) -> dict[str, str]:
+        """Each run that continues another, and that other."""
+        sql = """SELECT id, body FROM runs CROSS JOIN events ON run = key AND events.seq = 1
+            WHERE instr(body, '"previous":')"""
+        found = await self.file.read(lambda db: db.execute(sql).fetchall())
+        return {unescaped(run_id): before for run_id, body in found if (before := plain.loads(body).get("previous"))}
 
     async def _poll(self) -> None:
         """Looks out for other processes' appends, once for all waiters, and reads rows only if there were some."""
@@ -163,7 +170,7 @@ class SqliteJournal:
             now = db, db.execute("PRAGMA data_version").fetchone()
             if now != seen:
                 for run_id in self._waiters.run_ids():
-                    for (seq,) in db.execute("SELECT seq FROM runs WHERE id = ?", (run_id,)).fetchall():
+                    for (seq,) in db.execute("SELECT seq FROM runs WHERE id = ?", (escaped(run_id),)).fetchall():
                         self._waiters.tell(run_id, seq)
                 seen = now
 
@@ -173,8 +180,8 @@ class SqliteJournal:
             await asyncio.sleep(POLL_INTERVAL)
 
     async def _stored_row(self, run_id: str) -> RunRow | None:
-        values = await self.file.read(lambda db: db.execute(f"{_SELECT} WHERE id = ?", (run_id,)).fetchone())
-        return RunRow(*values) if values else None
+        values = await self.file.read(lambda db: db.execute(f"{_SELECT} WHERE id = ?", (escaped(run_id),)).fetchone())
+        return row_from(values) if values else None
 
     def _is_abandoned(self, row: RunRow) -> bool:
         try:
@@ -185,13 +192,13 @@ class SqliteJournal:
 
 def _advance(db: Connection, row: RunRow, expected_seq: int, *, resumed: bool) -> int:
     """Write the run's row, if nobody else has written to the run, and return its key."""
-    stored = db.execute("SELECT key, seq, status, wake_at FROM runs WHERE id = ?", (row.id,)).fetchone()
-    key, seq, status, wake_at = stored or (None, 0, None, None)
+    found = db.execute("SELECT key, seq, status, wake_at FROM runs WHERE id = ?", (escaped(row.id),)).fetchone()
+    key, seq, status, wake_at = found or (None, 0, None, None)
     if seq != expected_seq:
         raise stale_driver(row.id)
     if key is None:
-        return db.execute(_INSERT, _all_of(row)).lastrowid or 0
-    db.execute(_UPDATE, (*_totals_of(row), key))
+        return db.execute(_INSERT, stored(_all_of(row))).lastrowid or 0
+    db.execute(_UPDATE, (*stored(_totals_of(row)), key))
     if resumed or (status, wake_at) != (row.status, row.wake_at):
         sql = "UPDATE runs SET status = ?, wake_at = ?, stop = stop AND ? WHERE key = ?"
         db.execute(sql, (row.status, row.wake_at, status == row.status and not resumed, key))
