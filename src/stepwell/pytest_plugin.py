@@ -32,8 +32,10 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "stepwell_live: this test may call a live model")
     config.addinivalue_line("markers", "stepwell_record: record this test's model replies once, then replay them")
-    real = [os.path.join(".stepwell", "journal.db"), os.environ.get("STEPWELL_JOURNAL") or _journal_in_env_file()]
-    config.stash[_AT_START] = dict(os.environ), [os.path.realpath(os.path.expanduser(path)) for path in real if path]
+    named = [os.environ.get(name, "").strip() or _in_env_file(name) for name in ("STEPWELL_JOURNAL", "POSTGRES_URL")]
+    real = [place for place in (os.path.join(".stepwell", "journal.db"), *named) if place]
+    paths = [os.path.realpath(os.path.expanduser(place.removeprefix("sqlite:///"))) for place in real]
+    config.stash[_AT_START] = dict(os.environ), [*paths, *(place for place in real if "://" in place)]
 
 
 @pytest.hookimpl(wrapper=True)
@@ -142,12 +144,12 @@ def _is_the_tests_own_server(model: Any, at_start: dict[str, str]) -> bool:
     )
 
 
-def _journal_in_env_file() -> str | None:
+def _in_env_file(name: str) -> str | None:
     if not os.path.isfile(".env"):
         return None
     from stepwell import errors, settings
 
     try:
-        return settings.get("STEPWELL_JOURNAL")
+        return settings.get(name)
     except errors.UsageError:  # the project's .env need not be Stepwell's
         return None

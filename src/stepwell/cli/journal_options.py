@@ -6,7 +6,9 @@ import argparse
 def add_journal_options(parser: argparse.ArgumentParser, *, takes_run: bool = False) -> None:
     if takes_run:
         parser.add_argument("run", metavar="RUN", help="an id, a unique prefix of one, or 'last'")
-    parser.add_argument("--journal", metavar="PATH", help="instead of STEPWELL_JOURNAL or .stepwell/journal.db")
+    parser.add_argument(
+        "--journal", metavar="WHERE", help="a SQLite file or a Postgres URL, instead of STEPWELL_JOURNAL"
+    )
     parser.add_argument("--json", action="store_true", help="print JSON")
 
 

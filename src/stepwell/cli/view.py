@@ -25,7 +25,7 @@ USUAL_PORT = 8765
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("location", metavar="JOURNAL", nargs="?", help="a journal, or a folder that holds some")
+    parser.add_argument("location", metavar="JOURNAL", nargs="?", help="a journal's file or URL, or a folder of them")
     parser.add_argument("--port", type=count, help=f"default {USUAL_PORT}, or a free one; 0 is any free one")
     parser.add_argument("--read-only", action="store_true", help="no approving, cancelling or forking")
     parser.add_argument("--no-open", action="store_true", help="do not open a browser")

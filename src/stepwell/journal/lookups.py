@@ -3,7 +3,7 @@
 from typing import Any
 
 from stepwell.events import Configured, RunFinished
-from stepwell.journal.store import Journal, RunRow
+from stepwell.journal.store import Journal, Query, RunRow
 
 
 async def driving_run(journal: Journal, row: RunRow) -> RunRow:
@@ -23,3 +23,18 @@ async def final_output(journal: Journal, row: RunRow) -> Any:
     """None unless the run has finished."""
     last = await journal.events(row.id, after=row.seq - 1) if row.status == "finished" else []
     return last[0].output if last and isinstance(last[0], RunFinished) else None
+
+
+async def outermost(journal: Journal, rows: list[RunRow]) -> list[RunRow]:
+    """Those of `rows` that have no parent in the journal."""
+    present = {row.id for row in rows}
+    present |= {parent for parent in {row.parent for row in rows} - present if parent and await journal.row(parent)}
+    return [row for row in rows if row.parent not in present]
+
+
+async def family(journal: Journal, top: RunRow) -> list[RunRow]:
+    """The run and all its descendants, each after its parent."""
+    members = [top]
+    for row in members:
+        members += [child for child in await journal.rows(Query(parent=row.id)) if child.id != top.id]
+    return members

@@ -92,6 +92,11 @@ class Journal(Protocol):
     async def stop_requested(self, run_id: str) -> bool: ...
 
 
+def conversation_lock(name: str, owner: str) -> str:
+    """Held while a turn is added. The Postgres store knows such a hold by its first word."""
+    return f"conversation {name} of {owner}"
+
+
 def stale_driver(run_id: str) -> RunBusy:
     return RunBusy(f"Run {run_id} was changed by another driver, so this one stopped. See: stepwell show {run_id}")
 

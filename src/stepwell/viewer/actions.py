@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import os
 import subprocess
 import sys
 import tempfile
@@ -16,7 +17,7 @@ from stepwell.agent.fork import Edits, fork
 from stepwell.agent.waiting import waiting_calls
 from stepwell.errors import UsageError
 from stepwell.events import Decision
-from stepwell.journal.location import open_journal
+from stepwell.journal.location import journal_path, open_journal
 from stepwell.journal.lookups import driving_run, reference_of
 from stepwell.journal.store import RunRow
 
@@ -25,7 +26,7 @@ DECIDER = "the viewer"
 
 
 class Actions:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path | str) -> None:
         self._path, self._journal = path, open_journal(path)
         self._drivers: list[subprocess.Popen[bytes]] = []
 
@@ -95,10 +96,16 @@ class Actions:
     async def _start_resume(self, row: RunRow, flags: Sequence[str]) -> str:
         """Returns once the child has written to the run, or with its last words if it ended without doing so."""
         before = await self._seq(row)
-        folder = self._path.parent.parent if self._path.parent.name == ".stepwell" else None
-        command = [sys.executable, "-P", "-m", "stepwell", "resume", row.id, f"--journal={self._path}", *flags]
+        command, folder = [sys.executable, "-P", "-m", "stepwell", "resume", row.id, *flags], None
+        if isinstance(self._path, Path):
+            folder = self._path.parent.parent if self._path.parent.name == ".stepwell" else None
+            command.append(f"--journal={self._path}")
+            environment = None
+        else:  # anyone on the machine can read a command line, so the password goes by the environment
+            command.append(f"--journal={journal_path(self._path)}")
+            environment = os.environ | {"STEPWELL_JOURNAL": self._path}
         with tempfile.TemporaryFile() as said:
-            child = _detached(command, folder, said)
+            child = _detached(command, folder, environment, said)
             self._drivers = [*(driver for driver in self._drivers if driver.poll() is None), child]
             deadline = time.monotonic() + START_PATIENCE
             while child.poll() is None and await self._seq(row) == before and time.monotonic() < deadline:
@@ -113,11 +120,15 @@ class Actions:
         return ((await self._journal.row(row.id)) or row).seq
 
 
-def _detached(command: list[str], folder: Path | None, errors: IO[bytes]) -> subprocess.Popen[bytes]:
+def _detached(
+    command: list[str], folder: Path | None, environment: dict[str, str] | None, errors: IO[bytes]
+) -> subprocess.Popen[bytes]:
     """In a session of its own, so that Ctrl-C on the viewer does not cancel the run."""
     quiet = subprocess.DEVNULL
     try:
-        return subprocess.Popen(command, cwd=folder, stdin=quiet, stdout=quiet, stderr=errors, start_new_session=True)
+        return subprocess.Popen(
+            command, cwd=folder, env=environment, stdin=quiet, stdout=quiet, stderr=errors, start_new_session=True
+        )
     except (OSError, ValueError) as error:
         raise UsageError(f"Cannot start stepwell resume ({error}). Run it from a terminal.") from error
 

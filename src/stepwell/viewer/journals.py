@@ -4,7 +4,8 @@ import os
 from pathlib import Path
 
 from stepwell.errors import UsageError
-from stepwell.journal.location import journal_path
+from stepwell.journal.location import journal_location
+from stepwell.journal.postgres.url import PostgresUrl
 from stepwell.journal.sqlite_file import APPLICATION_ID
 
 MAX_DEPTH = 3
@@ -13,12 +14,14 @@ _SKIPPED = ("node_modules", "__pycache__", "venv")
 
 
 class Journals:
-    """One file, which need not exist yet, or those in a folder. The page names them, and never gives a path."""
+    """A database, a file that need not exist yet, or a folder's files. The page names them, never giving a path."""
 
     def __init__(self, location: str | None) -> None:
-        self._root = Path(journal_path(location))
+        found = journal_location(location)
+        self._url = found.with_secrets if isinstance(found, PostgresUrl) else None
+        self._root = Path(found if isinstance(found, str) else os.devnull)
         self._found: dict[str, Path] = {}
-        if location and not self._root.exists():
+        if location and not self._url and not self._root.exists():
             raise UsageError(f"There is no {location}. Give a journal, or a folder that holds some.")
 
     def scan(self) -> list[str]:
@@ -30,9 +33,10 @@ class Journals:
             self._found = {path.relative_to(self._root).as_posix(): path for path in paths}
         return list(self._found)
 
-    def path(self, name: str | None) -> Path:
+    def path(self, name: str | None) -> Path | str:
+        """What to give `open_journal`. A URL includes its password, so it is not for showing."""
         if not self._root.is_dir():
-            return self._root
+            return self._url or self._root
         if name not in self._found and not (names := self.scan()):
             return self._root / ".stepwell" / "journal.db"
         if name and name not in self._found:

@@ -29,7 +29,8 @@ class ObjectLogger:
         debug: bool | None = None,
         parent_logger: logging.Logger | None = None,
     ) -> None:
-        self.log_file = Path(journal_path(None if log_dir is None else Path(log_dir) / "journal.db"))
+        place = journal_path(None if log_dir is None else Path(log_dir) / "journal.db")
+        self.log_file = place if "://" in place else Path(place)
         self._verbose, self._logger = verbose or debug, parent_logger
         self._book = Logbook("Logged objects", None if log_dir is None else self.log_file)
 
