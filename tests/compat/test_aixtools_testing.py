@@ -14,17 +14,21 @@ from aixtools.testing.model_patch_cache import ModelPatchCache, model_patch_cach
 from stepwell.errors import UsageError
 
 
+def last(messages):
+    return messages[-1].parts[-1].content
+
+
 def calculating_agent():
     calculator = MockTool(name="calculator", description="Sums.", response_map={"2+2": "4"})
     model = AixTestModel(
-        [[TextPart("Let me see."), ToolCallPart("calculator", '{"expression": "2+2"}')], lambda _, seen: seen[-1].text]
+        [[TextPart("Let me see."), ToolCallPart("calculator", '{"expression": "2+2"}')], lambda _, seen: last(seen)]
     )
     return get_agent(model, tools=[calculator])
 
 
 async def test_a_test_model_and_a_mock_tool():
     agent = calculating_agent()
-    assert (await run_agent(agent, "2+2?"))[0] == agent.model.last_message.text == "4"
+    assert (await run_agent(agent, "2+2?"))[0] == agent.model.last_message.parts[0].content == "4"
     with pytest.raises(AssertionError, match="no responses left"):
         await run_agent(agent, "again")
     assert MockTool(name="test_tool", response="canned")() == "canned"
@@ -39,7 +43,7 @@ async def test_mock_tool_keeps_the_signature_and_runs_out():
         """Look up a price."""
 
     mock = mock_tool(price, [5])
-    model = AixTestModel([ToolCallPart("price", {"item": "tea"}), lambda _, seen: seen[-1].text])
+    model = AixTestModel([ToolCallPart("price", {"item": "tea"}), lambda _, seen: last(seen)])
     agent = get_agent(model, tools=[mock])
     assert (await run_agent(agent, "go"))[0] == "5"
     assert agent.tools[0].spec.parameters["required"] == ["item"]
@@ -63,7 +67,7 @@ async def test_patches(server):
         patch.apply_response_override("patched")
         assert (await get_agent().run("hi")).output == "patched"
     assert (await get_agent().run("hi")).output == "OK"
-    shouting = model_patch("openai:m", lambda model, messages, *_: TextPart(messages[-1].text.upper()), None)
+    shouting = model_patch("openai:m", lambda model, messages, *_: TextPart(last(messages).upper()), None)
     assert (await get_agent(shouting).run("hi")).output == "HI"
 
 

@@ -16,7 +16,8 @@ from aixtools.agents.foreign.running import run_as_sdk
 from aixtools.agents.foreign.settings import model_with_settings
 from aixtools.agents.nodes import End, FinalResult, Node, NodeReader
 from aixtools.agents.print_nodes import format_node, print_node
-from stepwell import overrides
+from aixtools.context import shared_by_one_run
+from stepwell import overrides, settings
 from stepwell.agent.agent import Agent
 from stepwell.agent.run import Run
 from stepwell.agent.streaming import stream_of
@@ -53,11 +54,12 @@ def get_agent(
     **others: object,
 ) -> SdkAgent:
     refuse_given("get_agent", http_client=http_client, on_compaction=on_compaction, **others)
-    model, settings = model_with_settings(model, model_settings)
+    settings.export_env_file()  # a program's own tools expect .env in os.environ
+    model, chosen = model_with_settings(model, model_settings)
     agent = SdkAgent(
         model,
         name=name or "agent",
-        model_settings=settings,
+        model_settings=chosen,
         output_type=output_type_of(output_type),
         retries=retries_of(retries),
     )
@@ -96,11 +98,12 @@ async def run_agent(
 
     try:
         telling = contextlib.nullcontext() if ctx is None else steps_to(ctx)
-        async with telling as tell_client, contextlib.aclosing(stream_of(run)) as stream:
-            async for event in stream:
-                if node := reader.read(event):
-                    nodes.append(node)
-                    _announce(node, logger, tell_client, on_stdout=verbose or debug)
+        with shared_by_one_run():
+            async with telling as tell_client, contextlib.aclosing(stream_of(run)) as stream:
+                async for event in stream:
+                    if node := reader.read(event):
+                        nodes.append(node)
+                        _announce(node, logger, tell_client, on_stdout=verbose or debug)
         if show_usage:
             print(f"Usage: {runs[0].usage}", file=sys.stderr)
         output = output_of(runs[0])

@@ -3,12 +3,10 @@
 from collections.abc import Callable, Sequence
 
 from aixtools.mcp.servers import MCPServerStdio, MCPServerStreamableHTTP
-from stepwell import settings
+from aixtools.utils import config
 from stepwell.cli.terminal import safe
 from stepwell.errors import UsageError
 from stepwell.mcp import LogMessage
-
-MAX_RETRIES = 10
 
 
 def default_mcp_log_handler(message: LogMessage) -> None:
@@ -24,7 +22,7 @@ def get_mcp_client(
     """`log_handler` may be async. Its message has `level`, `data` and `logger`, as the SDK's does."""
     if bool(url) == bool(command) or (url and args):
         raise UsageError("get_mcp_client takes either a url, or a command with a list of args.")
-    retries = settings.integer("MCP_TOOLS_MAX_RETRIES", MAX_RETRIES, minimum=0)
+    retries = config.MCP_TOOLS_MAX_RETRIES
     if url:
         return MCPServerStreamableHTTP(url, log_handler=log_handler, max_retries=retries)
     return MCPServerStdio(str(command), args or (), log_handler=log_handler, max_retries=retries)

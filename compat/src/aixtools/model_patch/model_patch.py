@@ -5,6 +5,7 @@ import inspect
 from collections.abc import Callable
 from typing import Any, Self
 
+from aixtools.agents.foreign.messages import as_sdk_messages
 from aixtools.testing.aix_test_model import as_step
 from stepwell import overrides
 from stepwell.agent.agent import Agent
@@ -50,4 +51,6 @@ def model_patch(model: Any, request_method: Callable[..., Any], request_stream_m
     Stepwell has one way to ask a model, so `request_method` serves streamed runs too.
     """
     name = model if isinstance(model, str) else getattr(model, "name", "patched")
-    return _Patched(name, lambda request: request_method(model, list(request.messages), request.settings, request))
+    return _Patched(
+        name, lambda request: request_method(model, as_sdk_messages(request.messages), request.settings, request)
+    )

@@ -5,11 +5,11 @@ import inspect
 from collections.abc import Iterable
 from typing import Any
 
+from aixtools.agents.foreign.messages import as_sdk_messages
 from aixtools.agents.nodes import ToolCallPart
 from stepwell import plain
 from stepwell.agent.output import OUTPUT_TOOL
 from stepwell.events import Emit, Reply
-from stepwell.messages import Message
 from stepwell.models.model import Request
 from stepwell.testing import Scripted, call
 
@@ -22,16 +22,16 @@ class AixTestModel:
     name = "aix-test"
 
     def __init__(self, responses: Iterable[Any] | None = None, sleep_time: float | None = None) -> None:
-        self.messages: list[Message] = []
+        self.messages: list[Any] = []
         self.sleep_time = sleep_time
         self._responses = None if responses is None else iter(responses)
 
     @property
-    def last_message(self) -> Message | None:
+    def last_message(self) -> Any:
         return self.messages[-1] if self.messages else None
 
     async def complete(self, request: Request, emit: Emit | None) -> Reply:
-        self.messages = list(request.messages)
+        self.messages = as_sdk_messages(request.messages)
         if self.sleep_time:
             await asyncio.sleep(self.sleep_time)
         response = DEFAULT_RESPONSE if self._responses is None else next(self._responses, None)

@@ -15,6 +15,7 @@ from aixtools.agents.foreign.running import Result, run_as_sdk
 from aixtools.agents.foreign.settings import model_with_settings
 from aixtools.agents.foreign.streamed import StreamedResult
 from aixtools.agents.foreign.tools import as_tool
+from aixtools.context import shared_by_one_run
 from stepwell import overrides
 from stepwell.agent.agent import Agent
 
@@ -69,7 +70,8 @@ class SdkAgent(Agent):
     async def run(self, user_prompt: Any = None, **options: Any) -> Result:  # type: ignore[override]
         """Raises unless the run finishes. Stepwell's own callers give `on_event` or `run_id`, and get any run."""
         prompt = options.pop("prompt") if user_prompt is None and "prompt" in options else user_prompt
-        result = await run_as_sdk(self, prompt, Agent.run, **options)
+        with shared_by_one_run():
+            result = await run_as_sdk(self, prompt, Agent.run, **options)
         if "on_event" not in options and "run_id" not in options:
             output_of(result)
         return result
@@ -78,7 +80,8 @@ class SdkAgent(Agent):
         with contextlib.suppress(RuntimeError):
             asyncio.get_running_loop()
             super().run_sync("")  # which says why not
-        return asyncio.run(self.run(user_prompt, **options))
+        with shared_by_one_run():
+            return asyncio.run(self.run(user_prompt, **options))
 
     @contextlib.asynccontextmanager
     async def run_stream(self, user_prompt: Any = None, **options: Any) -> AsyncIterator[StreamedResult]:

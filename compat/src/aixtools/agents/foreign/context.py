@@ -65,7 +65,7 @@ def context_of_caller(max_retries: int | None = None) -> Any:
         run_id=driver.run_id,
         conversation_id=state.started.conversation,
         user_id=state.started.owner or None,
-        metadata=getattr(state.started, "metadata", None),
+        metadata=state.started.metadata or None,
     )
 
 

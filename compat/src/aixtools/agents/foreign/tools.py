@@ -73,7 +73,7 @@ def sdk_errors() -> Iterator[None]:
         if is_sdk(error, "ModelRetry", "ToolFailed"):
             raise ToolError(str(error)) from error
         if is_sdk(error, "CallDeferred"):
-            raise refusal("CallDeferred", "a tool", "Use stepwell.Tool(..., external=True)") from None
+            raise refusal("CallDeferred", "a tool", "Use an ExternalToolset") from None
         raise
 
 
@@ -149,7 +149,7 @@ def _options(definition: Any) -> ToolOptions:
     if definition.sequential:
         options["supports_parallel"] = False
     if definition.kind == "external":
-        raise refusal("an external tool", "a toolset", "Use stepwell.Tool(..., external=True)")
+        options["external"] = True
     return options
 
 
