@@ -3,11 +3,15 @@
 import asyncio
 import math
 from collections.abc import Awaitable, Callable
+from contextvars import ContextVar
 from typing import Any
 
 from stepwell.rpc.messages import Id, RpcError, error_reply, loads, request, result_reply
 
 MAX_BATCH = 10_000
+
+answering: ContextVar[Id] = ContextVar("answering", default=None)
+"""Inside `call`, the id of the request that it answers."""
 
 
 class Peer:
@@ -20,7 +24,7 @@ class Peer:
     def __init__(self, call: Callable[[str, Any], Awaitable[Any]]) -> None:
         self._call = call
         self._waiting: dict[Id, asyncio.Future[Any]] = {}
-        self._requests_made = 0
+        self.last_id = 0
 
     async def receive(self, text: str) -> str | None:
         """Act on a message or a batch, and give the text to send back, if any."""
@@ -37,7 +41,7 @@ class Peer:
 
     def request(self, method: str, params: Any = None) -> tuple[str, asyncio.Future[Any]]:
         """The text to send, and a future for its result or its `RpcError`. Cancel that to stop waiting."""
-        id = self._requests_made = self._requests_made + 1
+        id = self.last_id = self.last_id + 1
         text = request(id, method, params)
         future = self._waiting[id] = asyncio.get_running_loop().create_future()
         future.add_done_callback(lambda _: self._waiting.pop(id))
@@ -53,11 +57,12 @@ class Peer:
         if fault := _envelope_fault(message):
             return error_reply(RpcError.invalid_request(fault))
         # Never answer an error, or two peers could complain to each other for ever.
-        if "method" not in message and ("error" in message or ("result" in message and self._requests_made)):
+        if "method" not in message and ("error" in message or ("result" in message and self.last_id)):
             self._settle(message)
             return None
         if fault := _call_fault(message):
             return error_reply(RpcError.invalid_request(fault))
+        answering.set(message.get("id"))
         try:
             result = await self._call(message["method"], message.get("params"))
             return result_reply(message["id"], result) if "id" in message else None
