@@ -149,6 +149,7 @@ def test_mistakes_in_the_config_are_named(config):
     with pytest.raises(UsageError, match="takes no configuration"):
         AzadAgent(TaskConfig(dialect_name="xml", dialect_config={"a": 1})).as_agent()
     config.tool_metadata.append(ToolMetadata(name="paint"))
+    config.tool_config["paint"] = {"colour": "red"}
     with pytest.raises(UsageError, match=r"SERVER_TOOL_REGISTRY\['paint'\]"):
         AzadAgent(config).as_agent()
 

@@ -9,6 +9,7 @@ from stepwell.agent.agent import Agent
 from stepwell.agent.run import Run
 from stepwell.events import Decision, Delta, Event
 from stepwell.journal.memory import MemoryJournal
+from stepwell.rpc.methods import methods_of
 
 
 class AzadAgent:
@@ -22,7 +23,7 @@ class AzadAgent:
         )
 
     def as_agent(self) -> Agent:
-        """The Stepwell agent for the task config as it stands now."""
+        """The Stepwell agent for the task config as it stands now, with this object's marked methods."""
         config, options = self.task_config, dict(self._options)
         tools = [as_tool(each, config.tool_config.get(each.name)) for each in config.tool_metadata]
         configured: dict[str, Any] = {
@@ -33,7 +34,10 @@ class AzadAgent:
         }
         if config.compression_config:
             configured["compression"] = CompressionStrategyRegistry.create(config.compression_config)
-        return Agent(**configured | options)
+        # Under names of their own, so that a method called `cancel` or `name` does not replace the agent's.
+        offered = {f"_offered_{name}": staticmethod(method.function) for name, method in methods_of(self).items()}
+        kind: type[Agent] = type(type(self).__name__, (Agent,), offered) if offered else Agent
+        return kind(**configured | options)
 
     async def run(self, prompt: str, **options: Any) -> Run:
         return await self.as_agent().run(prompt, **options)

@@ -1,4 +1,4 @@
-"""A server tool and its metadata as a Stepwell tool."""
+"""A tool's metadata as a Stepwell tool: the server's if it has a registered class, and otherwise a client's."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -12,12 +12,12 @@ from stepwell.tools.tool import AnyTool, Tool
 
 
 def as_tool(metadata: ToolMetadata, config: Mapping[str, Any] | None = None, protocol: Any = None) -> AnyTool:
-    if metadata.name not in SERVER_TOOL_REGISTRY:
+    kind = SERVER_TOOL_REGISTRY.get(metadata.name)
+    if kind is None and config:
         raise UsageError(
-            f"The tool {metadata.name!r} has metadata and no class. "
+            f"The tool {metadata.name!r} has a tool_config and no class, so a client would run it without that. "
             f"Register one: SERVER_TOOL_REGISTRY[{metadata.name!r}] = YourTool."
         )
-    kind = SERVER_TOOL_REGISTRY[metadata.name]
 
     async def run(_context: ToolContext[Any], /, **args: Any) -> Any:
         async def step_callback(step: Mapping[str, Any]) -> None:
@@ -25,14 +25,16 @@ def as_tool(metadata: ToolMetadata, config: Mapping[str, Any] | None = None, pro
             message = data.get("message") if isinstance(data, Mapping) else None
             _context.progress(str(message or step.get("status", "progress")), **step)
 
+        assert kind is not None
         return await kind(dict(config or {}), protocol).run(args, step_callback, _context.call_id)
 
     parameters = metadata.parameters
     return Tool(
         run,
         name=metadata.name,
-        description=metadata.description or kind.__doc__,
-        effect=kind.effect,
+        description=metadata.description or (kind.__doc__ if kind else None),
+        effect=kind.effect if kind else "write",
+        external=kind is None,
         parameters={
             "properties": {
                 name: {"type": each.type} | ({"items": {}} if each.type == "array" else {})

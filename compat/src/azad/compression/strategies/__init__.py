@@ -1,0 +1,1 @@
+"""Where the guide puts a strategy of your own."""
