@@ -1,6 +1,7 @@
 import asyncio
 import os
 import sys
+import textwrap
 from pathlib import Path
 
 import httpx2
@@ -10,12 +11,16 @@ from fastmcp import Client
 
 from stepwell import Tool
 from stepwell.errors import UsageError
+from stepwell.journal.location import open_journal
+from stepwell.journal.store import Query
 from stepwell.mcp import McpError, McpServer
 from stepwell.serve.mcp import LoggingServer, mcp_server
 from stepwell.testing import call
+from stepwell.usercode import import_object
 from tests.support.mcp_runs import progress_of, results, run_calls, serving
 from tests.support.model_server import by_turn
 from tests.support.processes import STEPWELL, stepwell, stepwell_json, wait_until, write
+from tests.support.serving import hosted
 
 SHOP = '''
     import asyncio, pathlib
@@ -95,6 +100,28 @@ async def test_tools_over_http_on_both_eras_behind_a_token():
         assert "Traceback" not in ours.said()
 
 
+async def test_each_token_has_its_own_runs_sessions_and_call_ids(server):
+    write("both.py", textwrap.dedent(SHOP) + "outer = Agent(tools=[add, Agent(name='inner')])")
+    main = "from both import outer; from stepwell.serve.mcp import mcp_server; server = mcp_server(*outer.tools)"
+    os.environ["STEPWELL_TOKENS"] = "ann:a,bob:b"
+    ann, bob = ({"Authorization": f"Bearer {token}"} for token in "ab")
+    app = import_object(f"{write('main.py', main)}:server", "server").http_app()
+    async with hosted(app) as origin, httpx2.AsyncClient(base_url=origin) as http:
+        ids = []
+        for headers in (ann, ann, bob):
+            async with Client(f"{origin}/mcp", auth=headers["Authorization"].split()[1]) as client:
+                added = await client.call_tool("add", {"a": 1, "b": 2}, meta={"stepwell/call_id": "same"})
+                ids.append(added.structured_content["id"])
+                await client.call_tool("inner", {"prompt": "Hi"})
+        assert ids[0] == ids[1] != ids[2]
+        assert [row.owner for row in await open_journal().rows(Query())] == ["bob", "ann", "ann"]
+        hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "t", "version": "1"}}
+        http.headers["Accept"] = "application/json, text/event-stream"
+        request = {"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello}
+        session = {"mcp-session-id": (await http.post("/mcp", json=request, headers=ann)).headers["mcp-session-id"]}
+        assert [(await http.delete("/mcp", headers=each | session)).status_code for each in (bob, ann)] == [404, 200]
+
+
 async def test_an_agent_streams_its_steps_and_pauses_for_approval(server):
     server.script = by_turn(("add", {"a": 1, "b": 2}), "Three.")
     with serving(*SERVE, "--agent", write("shop.py", SHOP), "--port", 0, "--journal", "served.db") as ours:
@@ -114,7 +141,7 @@ async def test_an_agent_streams_its_steps_and_pauses_for_approval(server):
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        ([], "stepwell serve --mcp"),
+        ([], "nothing to serve"),
         (["--mcp"], "nothing to serve"),
         (["--mcp", "--agent", "shop.py"], "No model is configured"),
         (["--mcp", "--tools", "shop.py", "--port", "70000"], "no port 70000"),

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import copy
 import inspect
+import json
 import re
 import subprocess
 import time
@@ -98,3 +99,10 @@ def serving(*flags, command=(*STEPWELL, "serve", "--port", "0")):
     finally:
         process.kill()
         process.wait()
+
+
+def frames(text):
+    """Server-sent events as dicts of their fields."""
+    blocks = [dict(line.split(": ", 1) for line in block.splitlines()) for block in text.split("\n\n")]
+    parse = {"id": int, "data": json.loads, "event": str}
+    return [{name: parse[name](value) for name, value in block.items()} for block in blocks if "data" in block]

@@ -1,14 +1,20 @@
-"""examples:
-  stepwell serve --mcp --tools tools.py               # each tool, on stdin and stdout
+"""
+examples:
+  stepwell serve --agent agent.py                     # the runs API, OpenAI's routes and A2A at http://127.0.0.1:8000
+  stepwell serve --agent agent.py --host 0.0.0.0      # with STEPWELL_TOKENS=ann:TOKEN,bob:TOKEN
+  stepwell serve --mcp --tools tools.py               # each tool over MCP, on stdin and stdout
   stepwell serve --mcp --agent agent.py --port 8000   # the agent as one tool, at http://127.0.0.1:8000/mcp
 
-With --agent, --model or --instructions the agent is served, and keeps its tools to itself.
-Any address but loopback needs STEPWELL_TOKEN, which clients send as a bearer token.
+Any address but loopback needs STEPWELL_TOKEN or STEPWELL_TOKENS. Clients send theirs as a bearer token.
 """
 
 import argparse
 import asyncio
-from typing import Any
+import contextlib
+import logging
+import math
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
 
 from stepwell.agent.agent import Agent
 from stepwell.agent.setup import Setup, all_tools, tools_by_name
@@ -16,36 +22,87 @@ from stepwell.cli.agent_options import add_agent_options, build_agent, reference
 from stepwell.cli.journal_options import count
 from stepwell.cli.live import reserved_stdout
 from stepwell.cli.main import FINISHED
-from stepwell.cli.terminal import note
+from stepwell.cli.terminal import note, safe
 from stepwell.errors import UsageError
-from stepwell.mcp.listening import LOOPBACK, listen
+from stepwell.mcp.listening import LOOPBACK, USUAL_PORT, listen
 from stepwell.models.choose import configured_model
+from stepwell.serve.service import DRAIN_SECONDS, MAX_QUEUE, MAX_RUNS
+
+if TYPE_CHECKING:
+    from stepwell.serve import AgentServer
+
+_LIMITS = ("max_runs", "max_queue", "drain_seconds")
+_HTTP_ONLY = ("allow_origin", "max_body", "pause_timeout", "pause_webhook", "no_access_log")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--mcp", dest="over_mcp", action="store_true", help="speak MCP (required)")
-    parser.add_argument("--port", metavar="N", type=count, help="serve over HTTP, not stdio; 0 takes a free port")
-    parser.add_argument("--host", metavar="ADDRESS", help=f"with --port: where to listen (default {LOOPBACK})")
-    parser.add_argument(
-        "--allow-host", metavar="NAME", action="append", help="with --port: a Host that a proxy passes on; repeatable"
-    )
+    instead = parser.add_mutually_exclusive_group()
+    instead.add_argument("--mcp", dest="over_mcp", action="store_true", help="speak MCP instead: on stdio, or --port")
+    parser.add_argument("--port", metavar="N", type=count, help=f"default {USUAL_PORT}; 0 takes a free one")
+    parser.add_argument("--host", metavar="ADDRESS", help=f"where to listen (default {LOOPBACK})")
+    parser.add_argument("--allow-host", metavar="NAME", action="append", help="a Host that a proxy passes on")
+    parser.add_argument("--allow-origin", metavar="URL", action="append", help="a site whose pages may call the server")
     parser.add_argument("--journal", metavar="PATH", help="instead of STEPWELL_JOURNAL or .stepwell/journal.db")
+    parser.add_argument("--no-access-log", action="store_true", default=None, help="print no line for each request")
+    limits = parser.add_argument_group("limits")
+    limits.add_argument("--max-runs", metavar="N", type=count, help=f"runs driven at once (default {MAX_RUNS})")
+    limits.add_argument("--max-queue", metavar="N", type=count, help=f"runs that wait their turn (default {MAX_QUEUE})")
+    limits.add_argument("--max-body", metavar="MB", type=_amount, help="the size of a request (default 32)")
+    limits.add_argument(
+        "--drain-seconds",
+        metavar="S",
+        type=_amount,
+        help=f"how long SIGTERM waits for steps (default {DRAIN_SECONDS:g})",
+    )
+    pauses = parser.add_argument_group("pauses")
+    pauses.add_argument("--pause-timeout", metavar="S", type=_amount, help="deny what nobody has answered in S seconds")
+    pauses.add_argument("--pause-webhook", metavar="URL", help="post each pause, signed with STEPWELL_WEBHOOK_SECRET")
     add_agent_options(parser, mcp_flag="--with-mcp")
 
 
 def execute(options: argparse.Namespace) -> int:
-    if not options.over_mcp:
-        raise UsageError("Say how to serve: stepwell serve --mcp")
+    reference = reference_from(options)
+    names_an_agent = bool(reference["agent"] or options.model or options.instructions)
+    if not (names_an_agent or options.tools or options.mcp):
+        raise UsageError("There is nothing to serve. Add --agent FILE.py:NAME, --tools FILE.py or --model M.")
+    if options.over_mcp:
+        _refuse(options, (*_LIMITS, *_HTTP_ONLY), "--mcp")
+        return _serve_mcp(options, reference, is_agent=names_an_agent)
+    with _logging_to_stderr(requests=not options.no_access_log):
+        asyncio.run(_serve_http(_agent(options, reference), options))
+    return FINISHED
+
+
+async def _serve_http(agent: Agent, options: argparse.Namespace) -> None:
+    from stepwell.serve import AgentServer
+
+    settings = _given(options, (*_LIMITS, "pause_timeout", "pause_webhook"))
+    settings |= {} if options.max_body is None else {"max_body": round(options.max_body * 2**20)}
+    app = AgentServer(
+        agent, allowed_hosts=options.allow_host or (), allowed_origins=options.allow_origin or (), **settings
+    )
+    host, port = LOOPBACK if options.host is None else options.host, options.port
+    listener, origin = app.listen(host, USUAL_PORT if port is None else port)
+    with listener:
+        what = await _checked_agent(agent)
+        offers = {"runs": "POST /runs, described at /openapi.json", "OpenAI": f"base_url={origin}/v1"}
+        offers |= _add_protocols(app, options)
+        lines = "".join(f"\n  {name:9}{where}" for name, where in offers.items())
+        await app.serve(listener, lambda: note(f"Serving {what} at {origin}{lines}"))
+
+
+def _add_protocols(app: "AgentServer", options: argparse.Namespace) -> dict[str, str]:
+    """Gives where each of them is."""
+    return {}
+
+
+def _serve_mcp(options: argparse.Namespace, reference: dict[str, Any], *, is_agent: bool) -> int:
     if options.port is None and (options.host is not None or options.allow_host):
         raise UsageError("--host and --allow-host are for HTTP. Add --port N.")
-    is_agent = bool(options.agent or options.model or options.instructions)
-    if not (is_agent or options.tools or options.mcp):
-        raise UsageError("There is nothing to serve. Add --tools FILE.py or --agent FILE.py:NAME.")
     from stepwell.serve.mcp import mcp_server
 
     with reserved_stdout():  # what a file prints as it is imported must not reach a client
-        agent = build_agent(reference_from(options))
-        agent.journal = options.journal or agent.journal
+        agent = _agent(options, reference)
         server = mcp_server(agent, name=agent.name) if is_agent else mcp_server(*agent.tools)
         if options.port is not None:
             server.check_host(host := LOOPBACK if options.host is None else options.host)
@@ -60,9 +117,15 @@ def execute(options: argparse.Namespace) -> int:
     return FINISHED
 
 
+def _agent(options: argparse.Namespace, reference: dict[str, Any]) -> Agent:
+    agent = build_agent(reference)
+    agent.journal = options.journal or agent.journal
+    return agent
+
+
 async def _checked_agent(agent: Agent) -> str:
     """A mistake in the agent is reported now, and not to each client."""
-    if agent.model is None and not configured_model():
+    if agent.needs_model and agent.model is None and not configured_model():
         raise UsageError("No model is configured. Add --model PROVIDER:NAME, or --model local for the embedded one.")
     if trouble := (await Setup.of(agent)).trouble:
         raise trouble
@@ -74,3 +137,38 @@ async def _checked_tools(agent: Agent) -> str:
     if guarded := [name for name, tool in tools.items() if tool.options.get("approval")]:
         note(f"Calls that need approval will be refused: {', '.join(guarded)}. A served agent pauses for them instead.")
     return f"{len(tools)} tool{'s' * (len(tools) != 1)}"
+
+
+def _given(options: argparse.Namespace, names: tuple[str, ...]) -> dict[str, Any]:
+    return {name: value for name in names if (value := getattr(options, name)) is not None}
+
+
+def _refuse(options: argparse.Namespace, names: tuple[str, ...], mode: str) -> None:
+    if name := next(iter(_given(options, names)), None):
+        raise UsageError(f"--{name.replace('_', '-')} does not apply to {mode}. Leave one of them out.")
+
+
+def _amount(text: str) -> float:
+    with contextlib.suppress(ValueError):
+        if 0 <= float(text) < math.inf:
+            return float(text)
+    raise argparse.ArgumentTypeError(f"{text!r} is not a number from 0 up")
+
+
+class _SafeFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return safe(super().format(record))
+
+
+@contextlib.contextmanager
+def _logging_to_stderr(*, requests: bool) -> Iterator[None]:
+    handler, logger = logging.StreamHandler(), logging.getLogger("stepwell.serve")
+    handler.setFormatter(_SafeFormatter("%(asctime)s %(message)s", "%Y-%m-%dT%H:%M:%S"))
+    logger.addHandler(handler)
+    logger.setLevel(logging.INFO)
+    logger.propagate = False
+    logger.getChild("access").disabled = not requests
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)

@@ -7,6 +7,7 @@ import socket
 from stepwell.errors import UsageError
 
 LOOPBACK = "127.0.0.1"
+USUAL_PORT = 8000
 
 
 def is_loopback(host: str) -> bool:

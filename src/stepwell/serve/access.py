@@ -5,9 +5,11 @@ import hmac
 import inspect
 import ipaddress
 import re
+import uuid
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 
 from starlette.requests import HTTPConnection
+from starlette.types import Scope
 
 from stepwell import settings
 from stepwell.errors import UsageError
@@ -19,6 +21,8 @@ TOKENS_SETTING = "STEPWELL_TOKENS"
 DEFAULT_USER = "default"
 """Whoever has STEPWELL_TOKEN, and every local caller of a server that has no authentication."""
 USER_KEY = "stepwell.user"
+_PROVEN_KEY = "stepwell.proven"  # what a mounted server may take over from the one around it
+_NAMING = ("identity", "id", "username")
 SEND_A_TOKEN = "Send a valid token, in the header Authorization: Bearer TOKEN"
 
 Identify = Callable[[HTTPConnection], str | Awaitable[str | None] | None]
@@ -81,20 +85,27 @@ class Access:
 
     async def user(self, connection: HTTPConnection) -> str:
         scope = connection.scope
-        if user := self.tokens.user(connection):
-            return user
-        if self.identify:
+        user, theirs = self.tokens.user(connection), self._from_middleware(scope)
+        if not user and self.identify:
             found = self.identify(connection)
             user = _name_of(await found if inspect.isawaitable(found) else found)
-        elif not self._has_own_rules:
-            user = scope.get(USER_KEY) or _name_of(scope.get("user")) or _name_of(scope.get("state", {}).get("user"))
+        elif not user and not self._has_own_rules:
+            user = next(filter(None, map(_name_of, theirs)), scope.get(_PROVEN_KEY))
         if user:
+            scope[_PROVEN_KEY] = user
             return user
-        if self.tokens or self.identify or "user" in scope:
+        if self.tokens or self.identify or theirs:
             raise Unauthorized(SEND_A_TOKEN)
         if not self._is_local(connection):
-            raise Unauthorized(f"This server has no way to identify you. Its operator must set {TOKEN_SETTING}.")
+            raise Unauthorized(
+                f"This server cannot tell who you are. Its operator must set {TOKEN_SETTING}, or pass identify=."
+            )
         return DEFAULT_USER
+
+    def _from_middleware(self, scope: Scope) -> list[object]:
+        """`request.user` and `request.state.user`. A lifespan can set the second too, so it overrules no token."""
+        places = [scope] if self.tokens else [scope, scope.get("state", {})]
+        return [place["user"] for place in places if "user" in place]
 
     def _is_local(self, connection: HTTPConnection) -> bool:
         if self.is_public or not (server := connection.scope.get("server")):
@@ -107,13 +118,15 @@ class Access:
 
 
 def _name_of(user: object) -> str | None:
-    """Text, a number, or a user object of Starlette's kind."""
+    """From a name, an id, a token's claims, or a user object of Starlette's kind."""
     if user is None or isinstance(user, bool):
         return None
-    if isinstance(user, str | int):
+    if isinstance(user, str | int | uuid.UUID):
         return str(user)
+    if isinstance(user, Mapping):
+        return _name_of(next((user[key] for key in ("sub", *_NAMING) if user.get(key) is not None), None))
     if getattr(user, "is_authenticated", True):
-        for attribute in ("identity", "id", "username"):
+        for attribute in _NAMING:
             try:
                 if (name := getattr(user, attribute, None)) not in (None, ""):
                     return str(name)

@@ -6,7 +6,7 @@ import contextlib
 import signal
 import socket
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 import uvicorn
@@ -25,7 +25,7 @@ class _Uvicorn(uvicorn.Server):
         yield
 
 
-async def host(app: Server, listener: socket.socket, patience: float) -> None:
+async def host(app: Server, listener: socket.socket, patience: float, on_ready: Callable[[], object]) -> None:
     state: dict[str, object] = {}
 
     async def with_state(scope: Scope, receive: Receive, send: Send) -> None:
@@ -48,6 +48,7 @@ async def host(app: Server, listener: socket.socket, patience: float) -> None:
     with listener, _stopping(server):
         async with app.lifespan() as given:
             state |= given
+            on_ready()
             await server.serve([listener])
 
 

@@ -5,6 +5,7 @@ import contextlib
 from collections.abc import AsyncIterator
 from typing import Any
 
+from starlette.applications import Starlette
 from starlette.types import ASGIApp, Message
 
 from stepwell.errors import UsageError
@@ -51,3 +52,16 @@ async def lifespan_of(app: ASGIApp) -> AsyncIterator[dict[str, Any]]:
             await step("shutdown")
     finally:
         task.cancel()
+
+
+def mount_with_lifespan(parent: Starlette, path: str, app: ASGIApp, name: str | None = None) -> None:
+    """For a Starlette or FastAPI app, whose own `mount` would leave the lifespan out."""
+    own = parent.router.lifespan_context
+
+    @contextlib.asynccontextmanager
+    async def both(outer: Any) -> AsyncIterator[Any]:
+        async with own(outer) as outer_state, lifespan_of(app) as state:
+            yield {**state, **(outer_state or {})} or None
+
+    parent.mount("/" + path.strip("/"), app, name)
+    parent.router.lifespan_context = both

@@ -1,7 +1,6 @@
 """A FastMCP server that records its calls, and is closed by default."""
 
 import asyncio
-import hmac
 import time
 from collections import deque
 from collections.abc import Callable
@@ -9,18 +8,22 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 import fastmcp
+from fastmcp.server.dependencies import get_http_request
 from fastmcp.server.middleware import CallNext, Middleware, MiddlewareContext
-from starlette.datastructures import Headers
+from mcp.server.auth.middleware.bearer_auth import AuthenticatedUser
+from mcp.server.auth.provider import AccessToken
 from starlette.middleware import Middleware as HttpMiddleware
-from starlette.responses import PlainTextResponse
+from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from stepwell import plain, settings
+from stepwell import plain
 from stepwell.errors import UsageError
 from stepwell.mcp.listening import is_loopback
 from stepwell.mcp.notices import tell
+from stepwell.serve.access import DEFAULT_USER, SEND_A_TOKEN, TOKEN_SETTING, USER_KEY, Tokens
+from stepwell.serve.gate import error_response
+from stepwell.serve.refusals import Unauthorized
 
-TOKEN_SETTING = "STEPWELL_TOKEN"
 KEPT_CALLS = 1000
 KEPT_CHARACTERS = 1000
 MAX_REQUEST_BYTES = 32 << 20
@@ -73,19 +76,19 @@ class LoggingServer(fastmcp.FastMCP[Any]):
             "max_request_body_size": MAX_REQUEST_BYTES,
         }
         options |= {name: value for name, value in defaults.items() if options.get(name) is None}
-        if token := self._required_token():
-            middleware = [HttpMiddleware(_RequireToken, token), *(middleware or ())]
+        if tokens := self._tokens():
+            middleware = [HttpMiddleware(_RequireToken, tokens), *(middleware or ())]
         return super().http_app(path, middleware, *args, **options)
 
     def check_host(self, host: str) -> None:
-        if not (is_loopback(host) or self.auth or self._required_token()):
+        if not (is_loopback(host) or self.auth or self._tokens()):
             raise UsageError(
                 f"Anyone who can reach {host or 'this machine'} could call these tools. Set {TOKEN_SETTING} to a long "
                 "random value, which clients send as 'Authorization: Bearer ...', or serve on 127.0.0.1."
             )
 
-    def _required_token(self) -> str | None:
-        return self._token or (None if self.auth else settings.get(TOKEN_SETTING))
+    def _tokens(self) -> Tokens:
+        return Tokens({DEFAULT_USER: self._token} if self._token else {} if self.auth else None)
 
     def _keep(self, record: CallRecord) -> None:
         self.calls.append(record)
@@ -135,19 +138,28 @@ class _Recorder(Middleware):
 
 
 class _RequireToken:
-    def __init__(self, app: ASGIApp, token: str) -> None:
-        self._app = app
-        self._token = token.encode()
+    def __init__(self, app: ASGIApp, tokens: Tokens) -> None:
+        self._app, self._tokens = app, tokens
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        app = self._app
         if scope["type"] != "lifespan":
-            scheme, _, given = Headers(scope=scope).get("authorization", "").partition(" ")
-            if scheme.lower() != "bearer" or not hmac.compare_digest(given.strip().encode("latin-1"), self._token):
-                app = PlainTextResponse(
-                    "Send the header Authorization: Bearer TOKEN", 401, {"WWW-Authenticate": "Bearer"}
-                )
-        await app(scope, receive, send)
+            if not (user := self._tokens.user(HTTPConnection(scope))):
+                await error_response(Unauthorized(SEND_A_TOKEN))(scope, receive, send)
+                return
+            # With this, the SDK keeps a session to the user who opened it.
+            scope["user"] = AuthenticatedUser(AccessToken(token="", client_id=user, scopes=[]))
+        await self._app(scope, receive, send)
+
+
+def caller() -> str:
+    """Who made the MCP request that is being answered. Empty on stdio, and with no authentication."""
+    try:
+        scope = get_http_request().scope
+    except RuntimeError:
+        return ""
+    if isinstance(user := scope.get("user"), AuthenticatedUser):
+        return user.access_token.subject or user.access_token.client_id
+    return str(scope.get(USER_KEY, ""))
 
 
 def _cut(text: str, length: int) -> str:

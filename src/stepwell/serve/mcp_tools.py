@@ -21,7 +21,8 @@ from stepwell.errors import OutcomeUnknown, RunIncomplete, ToolError
 from stepwell.mcp.convert import usable_names
 from stepwell.mcp.failures import CALL_ID_KEY, OUTCOME_KEY
 from stepwell.messages import Attachment
-from stepwell.serve.mcp_server import LoggingServer
+from stepwell.serve.access import DEFAULT_USER
+from stepwell.serve.mcp_server import LoggingServer, caller
 from stepwell.serve.mcp_steps import run_streaming, steps_to
 from stepwell.tools.context import ToolContext
 from stepwell.tools.invoke import Invocation, leaves_outcome_unknown
@@ -93,14 +94,16 @@ class _Served(FastTool):
             return _error(text, unknown=tool.effect != "read" and leaves_outcome_unknown(error))
 
     async def _invoke(self, values: dict[str, Any]) -> Any:
-        ctx, tool = get_context(), self._tool
+        ctx, tool, user = get_context(), self._tool, caller()
         if isinstance(tool, AgentTool):
             deps = self._deps if tool.agent.deps is None else None
-            return (await run_streaming(tool.agent, values["prompt"], ctx, deps=deps)).require_output()
+            return (await run_streaming(tool.agent, values["prompt"], ctx, deps=deps, owner=user)).require_output()
         given = ((ctx.request_context and ctx.request_context.meta) or {}).get(CALL_ID_KEY)
         call_id = given if isinstance(given, str) and given else os.urandom(8).hex()
+        if user not in ("", DEFAULT_USER):  # as an idempotency key, it must not collide with another user's
+            call_id = plain.digest([user, call_id])
         async with steps_to(ctx) as send:
-            context = ToolContext(self._deps, call_id, call_id, _report=lambda text, _: send(str(text)))
+            context = ToolContext(self._deps, call_id, call_id, user=user, _report=lambda text, _: send(str(text)))
             return await Invocation(tool, values, context).result()
 
 

@@ -21,7 +21,7 @@ from starlette.routing import BaseRoute, Match, Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from stepwell.errors import StepwellError, UsageError
-from stepwell.mcp.listening import LOOPBACK, is_loopback, listen
+from stepwell.mcp.listening import LOOPBACK, USUAL_PORT, is_loopback, listen
 from stepwell.serve.access import TOKEN_SETTING, Access, Identify
 from stepwell.serve.gate import Gate, error_body, error_response, json_response
 from stepwell.serve.lifespans import lifespan_of
@@ -29,7 +29,6 @@ from stepwell.serve.service import Service
 from stepwell.tools.tool import check_positive
 
 MAX_BODY = 32 << 20
-USUAL_PORT = 8000
 CLOSING_SECONDS = 2.0
 
 Lifespan = Callable[[], AbstractAsyncContextManager[Any]]
@@ -131,17 +130,16 @@ class Server(Starlette):
         self.access.is_public = not is_loopback(host)
         return listen(host, port)
 
-    async def serve(self, listener: socket.socket) -> None:
+    async def serve(self, listener: socket.socket, on_ready: Callable[[], object] = lambda: None) -> None:
         """Until SIGTERM or Ctrl-C. A lifespan that fails raises its own error."""
         from stepwell.serve.hosting import host
 
         patience = max((service.drain_seconds for service in self._all_services()), default=0) + CLOSING_SECONDS
-        await host(self, listener, patience)
+        await host(self, listener, patience, on_ready)
 
     def run(self, host: str = LOOPBACK, port: int = USUAL_PORT) -> None:
         listener, origin = self.listen(host, port)
-        print(f"Serving at {origin}", file=sys.stderr, flush=True)
-        asyncio.run(self.serve(listener))
+        asyncio.run(self.serve(listener, lambda: print(f"Serving at {origin}", file=sys.stderr, flush=True)))
 
     def _all_services(self) -> list[Service]:
         return [*self.services, *(service for app in self._mounted for service in app._all_services())]

@@ -106,7 +106,9 @@ class Service:
 
     def drain(self) -> None:
         """Take no more runs, and stop those in progress at their next safe point. Leaving the block waits for it."""
-        if self._keeper:
+        if self._keeper and not self._closing.is_set():
+            if running := len(self._drivers.running):
+                log.info("Draining: %d in progress, given up to %g s to end their step", running, self.drain_seconds)
             self._drivers.begin_draining()
             self._closing.set()
 
