@@ -52,7 +52,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--drain-seconds",
         metavar="S",
         type=_amount,
-        help=f"how long SIGTERM waits for steps (default {DRAIN_SECONDS:g})",
+        help=f"how long SIGTERM waits (default {DRAIN_SECONDS:g})",
     )
     pauses = parser.add_argument_group("pauses")
     pauses.add_argument("--pause-timeout", metavar="S", type=_amount, help="deny what nobody has answered in S seconds")
