@@ -22,6 +22,8 @@ conda_program() {
 conda_program postgres postgresql pgvector
 conda_program llama 'llama.cpp=*=cpu*'
 conda_program seaweed seaweedfs
+conda_program temporal temporalio-cli
+conda_program compose docker-compose
 conda_program node nodejs=22
 
 npm_program() {

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from stepwell.models.usage import Price as Price
     from stepwell.tools import Tool as Tool
     from stepwell.tools import ToolContext as ToolContext
+    from stepwell.workflow.definition import Workflow as Workflow
 
 # Imported on first use, so that a program pays only for the parts that it needs.
 _HOMES = {
@@ -40,6 +41,7 @@ _HOMES = {
     "ToolContext": "tools",
     "ToolError": "errors",
     "VectorDB": "memory",
+    "Workflow": "workflow.definition",
     "build_agent": "cli.agent_options",
     "log": "agent.logbook",
     "read_file": "files",

@@ -58,6 +58,10 @@ def digest(value: object) -> str:
     return hashlib.sha256(dumps(value).encode()).hexdigest()[:16]
 
 
+def signature(name: str, arguments: dict[str, Any]) -> str:
+    return f"{name}({', '.join(f'{key}={dumps(value)}' for key, value in arguments.items())})"
+
+
 def as_json(value: object) -> Any:
     """Any value as JSON data. What has no JSON form becomes its `repr`."""
     return value if isinstance(value, str) else loads(_serialise(value))

@@ -8,7 +8,7 @@ import os
 import sys
 from collections.abc import AsyncGenerator, Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, ClassVar, Self, Unpack, get_args
+from typing import Any, ClassVar, Self, Unpack, cast, get_args
 
 from stepwell.agent import entry, outside
 from stepwell.agent.batch import run_batch
@@ -36,6 +36,7 @@ from stepwell.journal.store import Journal, find_run
 from stepwell.messages import Attachment
 from stepwell.models.model import ModelSettings, check_settings
 from stepwell.models.usage import Price
+from stepwell.tools.context import current_branch
 from stepwell.tools.tool import AnyTool, OnUnknown, Tool, ToolOptions, Toolset, check_choice, check_positive
 
 Grader = Callable[[Any, Any, Any], Any]
@@ -135,6 +136,8 @@ class Agent:
         self, run_id: str, *decisions: Decision, deps: Any = None, on_event: Listener | None = None
     ) -> Run:
         """Go on with a run, after storing any decisions. A finished run is returned as it is."""
+        if current_branch.get():
+            raise UsageError("A workflow resumes its own runs. To resume another from it, do so in a @Tool.")
         journal = self.open_journal()
         run_id = (await find_run(journal, run_id)).id
         for decision in decisions:
@@ -164,6 +167,8 @@ class Agent:
         """Yield each prompt's position and run as it ends. Called again, an unfinished batch goes on."""
         if isinstance(prompts, str):
             raise UsageError("batch takes a list of prompts. For one prompt, use run.")
+        if current_branch.get():
+            raise UsageError("A batch is not a step. In a workflow write: await workflow.map(agent.run, prompts)")
         await Setup.of(self)  # a mistake in the agent is raised once, and not reported for every item
         jobs = [(self, prompt) for prompt in prompts]
         async with contextlib.aclosing(run_batch(jobs, concurrency=concurrency, name=name, progress=progress)) as ends:
@@ -205,6 +210,8 @@ class Agent:
         await take_turns(driver)
 
     async def _start(self, prompt: str | Prompt, options: RunOptions, listener: Listener | None) -> Run:
+        if branch := current_branch.get():
+            return cast(Run, await branch.run_agent(self, prompt, options, listener))
         journal = self.open_journal()
         if not _goes_to_a_runner(journal):
             return await entry.start(self, journal, prompt, options, listener)

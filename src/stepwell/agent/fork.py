@@ -77,17 +77,27 @@ def _kept(own: list[Event], earlier: list[Event], at: int, edits: Edits) -> list
         kept.pop()
     last = kept[-1]
     if "message" in edits and isinstance(last, events.Prompt):
-        kept[-1] = replace(last, text=edits["message"])
+        kept[-1] = replace(last, text=edits["message"], arguments=None)
     elif "result" in edits and isinstance(last, events.CallFinished):
         output = plain.as_json(edits["result"]) if last.exits else None
-        kept[-1] = replace(
-            last, text=plain.as_text(edits["result"]), outcome="ok", attachments=(), clip=0, output=output
-        )
+        kept[-1] = replace(last, **_as_result(edits["result"]), output=output)
     elif not edits.keys() & {"message", "result"}:
         state = fold([*earlier, *kept])
         if state.frame.answer and not state.frame.entry:  # nothing is left but to answer, so that is done again
             del kept[max(index for index, event in enumerate(kept) if isinstance(event, events.Reply)) :]
     return kept
+
+
+def _as_result(value: object) -> dict[str, Any]:
+    is_json = not isinstance(plain.as_json(value), str)
+    return {
+        "text": plain.as_text(value),
+        "outcome": "ok",
+        "attachments": (),
+        "clip": 0,
+        "is_json": is_json,
+        "raised": {},
+    }
 
 
 def _edit(recorder: Recorder, source: str, last: Event, edits: Edits) -> None:
@@ -97,8 +107,10 @@ def _edit(recorder: Recorder, source: str, last: Event, edits: Edits) -> None:
     if "result" in edits and last.type != "call_finished":
         if len(state.frame.unanswered) != 1:
             raise UsageError("That event is not one call's start or result. Fork at the result that you want to edit.")
-        recorder.record(events.CallFinished(state.frame.unanswered[0].call.id, plain.as_text(edits["result"])))
+        recorder.record(events.CallFinished(state.frame.unanswered[0].call.id, **_as_result(edits["result"])))
     if "message" in edits and last.type != "prompt":
+        if state.configured and state.configured.model == events.WORKFLOW:
+            raise UsageError("A workflow takes no message on its way. Fork at its prompt, or edit a step's result.")
         close_open_calls(recorder)
         recorder.record(events.Prompt(edits["message"]))
 

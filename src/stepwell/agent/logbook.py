@@ -16,6 +16,7 @@ from stepwell.journal.location import open_journal
 from stepwell.journal.memory import MemoryJournal
 from stepwell.journal.privacy import is_private
 from stepwell.threads import blocking
+from stepwell.tools.context import current_branch
 
 MAX_DEPTH = 20
 MAX_ITEMS = 1000
@@ -24,7 +25,9 @@ _COST_OF_A_VALUE = 20
 
 
 def log(value: object, label: str = "") -> None:
-    """Inside a tool or a grader, add `value` to that run. Elsewhere it becomes a small run of its own."""
+    """Inside a tool, a grader or a workflow, add `value` to that run. Elsewhere it becomes a small run of its own."""
+    if (branch := current_branch.get()) and branch.is_catching_up:
+        return  # a workflow logged it the first time through
     if parent := current_parent.get():
         parent.recorder.record_soon(events.Logged(snapshot(value), label))
     else:

@@ -68,7 +68,8 @@ class Recorder:
         elif self.state.status == "running" and only_if():
             self.record(event)
             if self._background is None or self._background.done():
-                self._background = asyncio.create_task(self._commit_quietly())
+                # Not by the loop's task factory, which would take it for a branch of a workflow.
+                self._background = asyncio.Task(self._commit_quietly())
 
     async def settle(self) -> None:
         """Wait for `record_soon`."""

@@ -4,6 +4,7 @@ examples:
   stepwell resume 3f2a --approve --arguments '{"amount": 5}'
   stepwell resume 3f2a --deny --reason "Over the limit"
   stepwell resume 3f2a --result '"Refunded."'
+  stepwell resume --all     # from cron: every run whose process died, or whose sleep or wait is over
 
 The agent is built again from the files and flags that the run recorded. Flags given here replace those.
 """
@@ -15,7 +16,7 @@ from collections.abc import Sequence
 from stepwell.agent.recorder import holding
 from stepwell.agent.run import Run
 from stepwell.agent.waiting import waiting_calls
-from stepwell.cli.agent_options import add_agent_options
+from stepwell.cli.agent_options import add_agent_options, reference_from
 from stepwell.cli.asking import json_object, json_value, user
 from stepwell.cli.driving import drive_and_report
 from stepwell.cli.journal_options import add_journal_options
@@ -28,7 +29,9 @@ from stepwell.journal.store import RunRow
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    add_journal_options(parser, takes_run=True)
+    parser.add_argument("run", metavar="RUN", nargs="?", help="an id, a unique prefix of one, or last")
+    parser.add_argument("--all", action="store_true", help="every run that is due, or whose process died")
+    add_journal_options(parser)
     group = parser.add_argument_group("the waiting call")
     verdict = group.add_mutually_exclusive_group()
     verdict.add_argument("--approve", action="store_true", help="let it run")
@@ -52,6 +55,16 @@ def execute(options: argparse.Namespace) -> int:
         raise UsageError("--reason goes with --deny.")
     if options.call and not deciding:
         raise UsageError("--call goes with --approve, --deny, --retry or --result.")
+    if options.all:
+        if options.run or deciding or any(reference_from(options).values()):
+            raise UsageError(
+                "--all goes on with each run as it was recorded. Leave out RUN, decisions and agent flags."
+            )
+        from stepwell.cli.resume_all import resume_all
+
+        return resume_all(options.journal, as_json=options.json)
+    if not options.run:
+        raise UsageError("Say which run: stepwell resume RUN (an id, or last), or stepwell resume --all")
     with reserved_stdout() as stdout:
         agent, row = asyncio.run(recorded_run(options.run, options))
 

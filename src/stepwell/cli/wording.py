@@ -14,10 +14,7 @@ from stepwell.errors import UsageError
 from stepwell.events import Event, Pending
 from stepwell.journal.location import journal_path
 from stepwell.journal.store import Journal
-
-
-def signature(name: str, arguments: dict[str, Any]) -> str:
-    return f"{name}({', '.join(f'{key}={plain.dumps(value)}' for key, value in arguments.items())})"
+from stepwell.plain import signature as signature
 
 
 class Narrator:

@@ -18,6 +18,7 @@ from stepwell.journal.store import RunRow
 from stepwell.testing.cache import ResponseCache, Shelf
 from stepwell.threads import ThreadCall
 from stepwell.tools.tool import AnyTool, Tool
+from stepwell.workflow.execution import Rehearsal
 
 _RUN = "crash-test"
 MAX_DECISIONS = 1000
@@ -87,6 +88,8 @@ class _Mortal(MemoryJournal):
 
 async def _see_through(agent: Agent, prompt: str, deps: Any, journal: _Mortal, shelf: Shelf) -> Run:
     def cast(agent: Agent) -> Agent:
+        if not agent.needs_model:
+            return overrides.changed(agent, _rehearsal=_Watching(journal))
         tools = [
             _watched(each, journal) if isinstance(each, Tool) and not each.delegates else each for each in agent.tools
         ]
@@ -109,6 +112,14 @@ async def _see_through(agent: Agent, prompt: str, deps: Any, journal: _Mortal, s
                 break
     assert not journal.repeated, f"{journal.repeated[0]} is a write and ran twice"
     return run
+
+
+class _Watching(Rehearsal):
+    def __init__(self, journal: _Mortal) -> None:
+        self._journal = journal
+
+    def cast(self, tool: AnyTool) -> AnyTool:
+        return _watched(tool, self._journal)
 
 
 def _as_an_operator(call: Pending, journal: _Mortal) -> Decision:

@@ -3,6 +3,7 @@
 import difflib
 import itertools
 import json
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -89,6 +90,12 @@ class FactReader:
                 self._calls |= {call.id: ((step + 1, _CALL, n), call.name) for n, call in enumerate(event.calls)}
                 calls = [f"{call.name} {plain.dumps(call.arguments)} {call.blocked}".strip() for call in event.calls]
                 return Fact((step + 1, _REPLY), event.seq, {"the reply": "\n".join([event.text, *calls]).strip()})
+            case events.Step():
+                position = tuple(map(int, re.split(r"[./]", event.key)))
+                self._step, name = max(step, position[0]), event.call.name
+                place = (position[0], _CALL, *position[1:], -1)
+                self._calls[event.call.id] = place, name
+                return Fact(place, event.seq, {f"step {event.key}": f"{name} {plain.dumps(event.call.arguments)}"})
             case events.Feedback():
                 return Fact((step, _VERDICT), event.seq, {"the feedback on the answer": event.text})
             case events.RunFinished():

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from stepwell import overrides
 from stepwell.agent.agent import Agent
@@ -35,6 +35,15 @@ class Replayed:
         return self.difference is None and not self.waits
 
 
+class Manner(NamedTuple):
+    """The options of `replay`."""
+
+    real_tools: bool
+    allow_writes: bool
+    deps: Any
+    ask: Ask | None
+
+
 async def replay(
     agent: Agent,
     recording: Recording | str | os.PathLike[str],
@@ -49,6 +58,10 @@ async def replay(
     Real tools other than reads need `allow_writes`, or a decision from `ask`.
     """
     recording = recording if isinstance(recording, Recording) else Recording.load(recording)
+    if not agent.needs_model:
+        from stepwell.testing.replay_workflow import replay_workflow
+
+        return await replay_workflow(agent, recording, Manner(real_tools, allow_writes, deps, ask))
     stage = Stage(recording, real_tools=real_tools, hold_writes=real_tools and not allow_writes)
     await stage.seed()
     agent = overrides.changed(agent, journal=stage)

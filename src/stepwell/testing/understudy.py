@@ -10,6 +10,7 @@ from stepwell.agent.agent import Agent
 from stepwell.agent.hooks import CallDraft, Hooks, RequestDraft, run_hooks
 from stepwell.agent.output import OUTPUT_TOOL
 from stepwell.agent.setup import own_tools
+from stepwell.agent.subagent import AgentTool
 from stepwell.context.paging import PAGING_TOOL
 from stepwell.testing.masking import MASK
 from stepwell.testing.playback import Playback
@@ -23,14 +24,23 @@ def understudy(agent: Agent, playback: Playback, *, real_tools: bool) -> Agent:
         model=playback,
         compression=playback,
         hooks=[_for_replay(each, real_tools) for each in hooks],
-        tools=agent.tools if real_tools else _stand_ins(agent, playback),
+        tools=[_real(each, playback) for each in agent.tools] if real_tools else _stand_ins(agent, playback),
     )
+
+
+def _is_workflow(tool: object) -> bool:
+    """Its steps are not the agent's to replay, so its recorded result stands."""
+    return isinstance(tool, AgentTool) and not tool.agent.needs_model
+
+
+def _real(tool: Any, playback: Playback) -> Any:
+    return _stand_in(tool, playback) if _is_workflow(tool) else tool
 
 
 def _stand_ins(agent: Agent, playback: Playback) -> list[Any]:
     """Today's tools, answering from the record. A toolset is not contacted: its tools are as recorded."""
     own = own_tools(agent.tools)
-    tools = [tool if tool.delegates else _stand_in(tool, playback) for tool in own]
+    tools = [tool if tool.delegates and not _is_workflow(tool) else _stand_in(tool, playback) for tool in own]
     if len(own) < len(agent.tools):
         known = {tool.name for tool in own} | {OUTPUT_TOOL, PAGING_TOOL}
         tools += [playback.recorded_tool(spec) for name, spec in playback.specs.items() if name not in known]

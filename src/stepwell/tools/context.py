@@ -1,9 +1,13 @@
 from collections.abc import Callable
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
 Deps_co = TypeVar("Deps_co", covariant=True)
 Report = Callable[[str, dict[str, Any]], None]
+
+current_branch: ContextVar[Any] = ContextVar("current_branch", default=None)
+"""Set while a workflow's own code runs: the `workflow.branches.Branch` that turns its calls into steps."""
 
 
 @dataclass(frozen=True)

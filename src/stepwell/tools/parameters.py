@@ -1,12 +1,13 @@
 """A function's parameters: their schema, and a model's arguments checked against them."""
 
+import functools
 import inspect
 import math
 import re
 import sys
 import types
 import typing
-from collections.abc import Callable, Mapping, Set
+from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import fields, is_dataclass
 from inspect import Parameter
 from typing import Any
@@ -77,6 +78,24 @@ class Parameters:
             elif item.name == self._context:
                 named[item.name] = context
         return positional, named
+
+    def named(self, args: Sequence[Any], kwargs: Mapping[str, Any]) -> dict[str, Any]:
+        """The arguments of a call from Python, by name. Raises `TypeError` as the function would."""
+        if args and not self._all[:-1] and self._takes_any_name:  # known only by its schema
+            return dict(zip(self.schema["properties"], args, strict=False)) | dict(kwargs)
+        given = self._signature.bind(*args, **kwargs).arguments
+        rest = next((item.name for item in self._all if item.kind is Parameter.VAR_KEYWORD), "")
+        return {name: value for name, value in given.items() if name != rest} | dict(given.get(rest, {}))
+
+    @functools.cached_property
+    def defaults(self) -> dict[str, Any]:
+        given = {item.name: item.default for item in self._signature.parameters.values()}
+        return {name: value for name, value in given.items() if value is not Parameter.empty}
+
+    @functools.cached_property
+    def _signature(self) -> inspect.Signature:
+        asked = [item for item in self._all if item.name != self._context and item.kind is not item.VAR_POSITIONAL]
+        return inspect.Signature(asked)
 
     def unusable_hint(self, parameter: Parameter, why: str) -> Any:
         """Called for a hint that cannot be resolved or has no JSON form."""

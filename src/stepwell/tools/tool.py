@@ -15,6 +15,7 @@ from typing import (
     TypedDict,
     TypeVar,
     Unpack,
+    cast,
     get_args,
     overload,
     runtime_checkable,
@@ -23,6 +24,7 @@ from typing import (
 from stepwell import plain
 from stepwell.errors import ToolError, UsageError
 from stepwell.messages import Effect, Example, ToolSpec
+from stepwell.tools.context import current_branch
 from stepwell.tools.docstring import Docstring
 from stepwell.tools.parameters import Parameters
 
@@ -66,7 +68,7 @@ class _Decorator(Protocol):
 
 
 class Tool(Generic[P, R]):
-    """A function that a model can call. Calling the tool from Python just calls the function."""
+    """A function that a model can call. Called from Python it is the function, or in a workflow a step."""
 
     parameters_class = Parameters
     delegates = False
@@ -105,6 +107,8 @@ class Tool(Generic[P, R]):
             raise UsageError(f"{self.name!r} cannot name a tool. Pass name=, with up to 64 letters, digits, _ and -.")
 
     def __call__(self, /, *args: P.args, **kwargs: P.kwargs) -> R:
+        if branch := current_branch.get():
+            return cast(R, branch.call_tool(self, args, kwargs))
         return self.function(*args, **kwargs)
 
     def __get__(self, instance: object, owner: type | None = None) -> "Tool[..., R]":
