@@ -213,7 +213,7 @@ class Agent:
         if branch := current_branch.get():
             return cast(Run, await branch.run_agent(self, prompt, options, listener))
         journal = self.open_journal()
-        if not _goes_to_a_runner(journal):
+        if not _goes_to_a_runner(self, journal, options.get("deps")):
             return await entry.start(self, journal, prompt, options, listener)
         known = await journal.row(entry.run_id_from(options)) if options.get("run_id") else None
         run_id = await entry.submit(self, journal, prompt, options)
@@ -222,7 +222,7 @@ class Agent:
         return await self._outcome(journal, run_id, 0, listener)
 
     async def _resume(self, journal: Journal, run_id: str, deps: Any, listener: Listener | None) -> Run:
-        if not _goes_to_a_runner(journal):
+        if not _goes_to_a_runner(self, journal, deps):
             return await entry.resume(self, journal, run_id, deps, listener)
         row = await find_run(journal, run_id)
         if row.status != "finished":
@@ -236,11 +236,12 @@ class Agent:
         return Run.of(await load(journal, run_id), typed_output(self.output_type))
 
 
-def _goes_to_a_runner(journal: Journal) -> bool:
-    """A child is driven with its parent, except an eval's attempt. No other process can see a journal in memory."""
+def _goes_to_a_runner(agent: Agent, journal: Journal, deps: Any) -> bool:
+    """A child is driven with its parent, except in an eval, if a worker could find its agent."""
     inside = current_parent.get()
-    is_child = inside is not None and isinstance(inside.recorder, Driver)
-    return not is_child and not isinstance(journal, MemoryJournal) and configured_runner() is not None
+    if inside and (isinstance(inside.recorder, Driver) or deps is not None or not agent.reference):
+        return False
+    return not isinstance(journal, MemoryJournal) and configured_runner() is not None
 
 
 def _as_tool(given: Any) -> AnyTool | Toolset:

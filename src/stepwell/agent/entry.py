@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from stepwell.agent.agent import Agent
 
 _RUN_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.:-]{0,99}")
+_TWIN_PATIENCE = 2.0
 NO_REFERENCE = (
     "STEPWELL_FLEET is set, and a worker could not find this agent. Make it a top-level variable of a module "
     '(or of a script with an `if __name__ == "__main__"` guard), and give any deps to the agent, not to run.'
@@ -72,12 +73,24 @@ async def start(
 async def submit(agent: Agent, journal: Journal, prompt: str | events.Prompt, options: RunOptions) -> str:
     """Store a new run for a server or a worker to drive, and return its id. An id that exists is left as it is."""
     run_id = run_id_from(options)
-    if await _exists(journal, run_id, options):
-        return run_id
+    if not await _exists(journal, run_id, options):
+        try:
+            await _store_new(agent, journal, run_id, prompt, options)
+        except RunBusy:
+            if options.get("run_id"):  # another caller may be storing the same run
+                await journal.wait(run_id, 0, _TWIN_PATIENCE)
+            if not await _exists(journal, run_id, options):
+                raise
+    return run_id
+
+
+async def _store_new(
+    agent: Agent, journal: Journal, run_id: str, prompt: str | events.Prompt, options: RunOptions
+) -> None:
     runner = configured_runner()
     async with _new_run(agent, journal, run_id, prompt, options, None, queues=True) as (driver, first):
         if await _exists(journal, run_id, options):  # stored by another caller since
-            return run_id
+            return
         if runner:
             if not driver.setup.reference:
                 raise UsageError(NO_REFERENCE)
@@ -90,7 +103,6 @@ async def submit(agent: Agent, journal: Journal, prompt: str | events.Prompt, op
         await driver.commit(durable=True)
     if runner:
         await runner.wake(journal, run_id)
-    return run_id
 
 
 async def resume(

@@ -72,10 +72,11 @@ async def record_decision(
 
 async def wake(journal: Journal, run_id: str, reference: dict[str, Any] | None = None) -> None:
     """Make a run due, for a server or a worker to go on with. A live or finished one is left alone."""
-    if runner := configured_runner():
-        await runner.expect(journal, run_id)
+    runner = configured_runner()
     with contextlib.suppress(RunBusy):
         async with holding(journal, run_id):
+            if runner:
+                await runner.expect(journal, run_id)
             recorder = Recorder(journal, run_id, await load(journal, run_id))
             state = recorder.state
             if state.status != "finished":

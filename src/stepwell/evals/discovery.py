@@ -16,6 +16,13 @@ from stepwell.evals.evaluating import Guarded
 from stepwell.evals.results import EvalError
 from stepwell.evals.suite import Suite
 
+_CURES = {
+    "unexpected keyword argument 'input'": "Write Case(inputs=..., expected_output=...).",
+    "unexpected keyword argument 'expected'": "Write Case(inputs=..., expected_output=...).",
+    "got Ellipsis": "Put evaluators in place of the ..., or leave the argument out.",
+    "name 'EvaluatorContext' is not defined": "Add: from pydantic_evals.evaluators import EvaluatorContext",
+}
+
 
 def eval_files(paths: Sequence[str]) -> list[Path]:
     """A folder stands for the `eval_*.py` files directly in it."""
@@ -44,7 +51,7 @@ def discover(files: Sequence[Path], wanted: str | None, tell: Callable[[str], No
         try:
             suites = _suites(file, prefix)
         except UsageError as error:
-            problems.append(str(error))
+            problems.append(str(error) + next((f". {cure}" for sign, cure in _CURES.items() if sign in str(error)), ""))
             continue
         found += [(file, suite) for suite in suites]
         tell(f"{file}: {', '.join(suite.name for suite in suites) or 'no data set'}")
