@@ -5,6 +5,7 @@ from typing import Any, ParamSpec, TypeVar, Unpack
 
 from ninetrix.registry import ToolDef, _registry
 from stepwell import tools
+from stepwell.agentfile.tool_files import importing
 from stepwell.tools.docstring import Docstring
 from stepwell.tools.parameters import Parameters
 from stepwell.tools.tool import ToolOptions
@@ -35,6 +36,7 @@ class Tool(tools.Tool[P, R]):
         self.__ninetrix_tool_name__ = self.name
         summary = " ".join(Docstring.parse(self.__doc__).summary.split())
         description = self.options["description"] = self.options.get("description") or summary or f"Tool: {self.name}"
-        if not (inspect.ismethod(fn) and self.name in _registry):  # a registered method, now bound
+        # A registered method may now be bound, and two agents of an agentfile may each have a tool of one name.
+        if not ((inspect.ismethod(fn) or importing.get()) and self.name in _registry):
             source = getattr(getattr(inspect.unwrap(fn), "__code__", None), "co_filename", "")
             _registry.register(ToolDef(self.name, description, self.parameters.schema, self.function, source))

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from stepwell.agent.agent import Agent
+from stepwell.agentfile.finding import find_in, is_agentfile, locate
 from stepwell.cli.journal_options import count
 from stepwell.errors import UsageError
 from stepwell.tools.tool import AnyTool, Tool, Toolset
@@ -17,7 +18,12 @@ _OVERRIDES = ("model", "instructions", "dialect", "max_steps")
 
 def add_agent_options(parser: argparse.ArgumentParser, *, mcp_flag: str = "--mcp") -> None:
     group = parser.add_argument_group("the agent")
-    group.add_argument("--agent", metavar="FILE.py:NAME", help="an Agent in a Python file (NAME defaults to agent)")
+    group.add_argument(
+        "--agent",
+        metavar="FILE[:NAME]",
+        help="an agentfile, or an Agent in a Python file; with no --agent, --tools or MCP server, ./agentfile.yaml",
+    )
+    group.add_argument("--environment", metavar="NAME", help="one of the agentfile's environments")
     group.add_argument("--tools", metavar="FILE.py", action="append", help="add a file's @Tool functions; repeatable")
     group.add_argument(
         mcp_flag,
@@ -44,21 +50,47 @@ def add_agent_options(parser: argparse.ArgumentParser, *, mcp_flag: str = "--mcp
 def reference_from(options: argparse.Namespace, recorded: Mapping[str, Any] | None = None) -> dict[str, Any]:
     """The flags given now, over those recorded. Paths are absolute, so that they hold from any folder."""
     given = {name: getattr(options, name) for name in _OVERRIDES}
+    given["environment"] = getattr(options, "environment", None)
     given["agent"] = options.agent and os.path.abspath(os.path.expanduser(options.agent))
+    if not options.agent:
+        given["agent"] = _agentfile_here(options, recorded)
     given["tools"] = options.tools and [os.path.abspath(os.path.expanduser(path)) for path in options.tools]
     given["mcp"] = options.mcp and [_server_reference(text, trusted) for text, trusted in options.mcp]
     return {"agent": None, **(recorded or {}), **{name: value for name, value in given.items() if value is not None}}
 
 
 def build_agent(reference: Mapping[str, Any]) -> Agent:
-    agent = import_object(reference["agent"], "agent") if reference.get("agent") else Agent()
-    if not isinstance(agent, Agent):
-        raise UsageError(f"{reference['agent']} is a {type(agent).__name__}. Name a stepwell.Agent.")
-    added = [tool for path in reference.get("tools", ()) for tool in tools_in(path)]
+    named, environment = reference.get("agent"), reference.get("environment")
+    added: list[AnyTool | Toolset] = [tool for path in reference.get("tools", ()) for tool in tools_in(path)]
+    added += _servers(reference.get("mcp", ()))
     changes = {name: reference[name] for name in _OVERRIDES if name in reference}
-    agent = dataclasses.replace(agent, tools=[*agent.tools, *added, *_servers(reference.get("mcp", ()))], **changes)
+    if named and is_agentfile(named):
+        from stepwell.agentfile.assemble import load_agent
+
+        # The file's approvals and limits apply to what the flags add, too.
+        agent, added = load_agent(named, environment=environment, model=changes.pop("model", None), tools=added), []
+    elif environment:
+        raise UsageError("--environment goes with an agentfile. Add --agent agentfile.yaml, or leave it out.")
+    else:
+        agent = import_object(named, "agent") if named else Agent()
+    if not isinstance(agent, Agent):
+        raise UsageError(f"{named} is a {type(agent).__name__}. Name a stepwell.Agent.")
+    agent = dataclasses.replace(agent, tools=[*agent.tools, *added], **changes)
     agent.reference = dict(reference)
     return agent
+
+
+def _agentfile_here(options: argparse.Namespace, recorded: Mapping[str, Any] | None) -> str | None:
+    """The current folder's agentfile, for a new run that names no code, or for one whose own has moved here."""
+    if recorded is None:
+        is_new = not any(getattr(options, name, None) for name in ("run", "runs", "go_on", "conversation"))
+        found = find_in() if is_new and not (options.tools or options.mcp) else None
+        return str(found) if found else None
+    if (named := recorded.get("agent")) and is_agentfile(named) and not os.path.isdir(named):
+        path, key = locate(named)
+        if not path.exists() and os.path.isfile(path.name):
+            return os.path.abspath(path.name) + (f":{key}" if key else "")
+    return None
 
 
 def tools_in(path: str) -> list[AnyTool]:

@@ -46,9 +46,11 @@ def execute(options: argparse.Namespace) -> int:
         else:
             agent = build_agent(reference_from(options))
             agent.journal = options.journal or agent.journal
+            if thread := settings.get("AGENTFILE_THREAD_ID"):
+                run_options["conversation"] = thread
         given = "" if options.prompt == "-" else options.prompt
-        prompt = "\n\n".join(filter(None, (given, _piped(needed=not given))))
-        if not prompt.strip() and not options.file:
+        prompt = "\n\n".join(filter(None, (given, _piped(needed=not given and agent.needs_model))))
+        if not prompt.strip() and not options.file and agent.needs_model:
             raise UsageError('There is no prompt. Write stepwell run "your question", or pipe one in.')
         return drive_and_report(
             agent, lambda printer: agent.run(prompt, on_event=printer, **run_options), stdout, as_json=options.json

@@ -11,7 +11,7 @@ from stepwell.errors import UsageError
 from stepwell.mcp.address import is_url, split_command
 from stepwell.mcp.client import McpServer
 
-_VARIABLE = re.compile(r"\$\{(?:env:)?([A-Za-z_]\w*)(?::-([^}]*))?\}")
+VARIABLE = re.compile(r"\$\{(?:env:)?([A-Za-z_]\w*)(?::-([^}]*))?\}")
 _STRING = r'"(?:[^"\\\n]|\\.)*"'
 _COMMENT = re.compile(rf"{_STRING}|(//[^\n]*|/\*.*?\*/)", re.DOTALL)
 _LAST_COMMA = re.compile(rf"{_STRING}|(,)(?=\s*[\]}}])")
@@ -50,7 +50,7 @@ def expand(text: str) -> str:
             raise UsageError(f"An MCP server needs the variable {match[1]}. Set it, in the environment or in .env.")
         return found
 
-    return _VARIABLE.sub(value, text)
+    return VARIABLE.sub(value, text)
 
 
 def parse(text: str) -> Any:
@@ -61,6 +61,14 @@ def parse(text: str) -> Any:
 
 
 def _from_file(path: str | os.PathLike[str], trusted: bool, cwd: str | None) -> list[McpServer]:
+    if not (entries := entries_in(path)):
+        raise UsageError(f"{path} lists no servers. Write it like {_EXAMPLE}")
+    servers = [server_in(path, name, entry, trusted=trusted, cwd=cwd) for name, entry in entries.items()]
+    return [server for server in servers if server]
+
+
+def entries_in(path: str | os.PathLike[str]) -> dict[str, dict[str, Any]]:
+    """The servers of an `mcpServers` file as they are written, with no variable filled in."""
     try:
         text = settings.decode_text(Path(path).expanduser().read_bytes())
         document = parse(re.sub(r"\r\n?", "\n", text))
@@ -71,18 +79,23 @@ def _from_file(path: str | os.PathLike[str], trusted: bool, cwd: str | None) -> 
     except (RecursionError, ValueError):
         raise UsageError(f"{path} cannot be read as JSON. Write it like {_EXAMPLE}") from None
     entries = document.get("mcpServers", document.get("servers")) if isinstance(document, dict) else None
-    if not entries or not isinstance(entries, dict):
+    if not isinstance(entries, dict):
         raise UsageError(f"{path} lists no servers. Write it like {_EXAMPLE}")
-    servers = []
     for name, entry in entries.items():
-        try:
-            if not isinstance(entry, dict):
-                raise UsageError('Give an object with a "command" or a "url".')
-            if not _flag(entry, "disabled", False) and _flag(entry, "enabled", True):
-                servers.append(_server(name, entry, trusted, cwd))
-        except UsageError as error:
-            raise UsageError(f"{path}, server {name!r}: {error}") from error
-    return servers
+        if not isinstance(entry, dict):
+            raise UsageError(f'{path}, server {name!r}: Give an object with a "command" or a "url".')
+    return entries
+
+
+def server_in(
+    path: str | os.PathLike[str], name: str, entry: dict[str, Any], *, trusted: bool = False, cwd: str | None = None
+) -> McpServer | None:
+    """One of `entries_in(path)`, or None if it is disabled."""
+    try:
+        enabled = not _flag(entry, "disabled", False) and _flag(entry, "enabled", True)
+        return _server(name, entry, trusted, cwd) if enabled else None
+    except UsageError as error:
+        raise UsageError(f"{path}, server {name!r}: {error}") from error
 
 
 def _server(name: str, entry: dict[str, Any], trusted: bool, cwd: str | None) -> McpServer:

@@ -1,0 +1,1 @@
+from tests.support.agentfiles import own_imports  # noqa: F401
