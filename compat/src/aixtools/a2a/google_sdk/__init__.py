@@ -1,0 +1,1 @@
+"""What works with the clients and stores of a2a-sdk."""

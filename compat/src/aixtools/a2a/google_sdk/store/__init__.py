@@ -1,0 +1,1 @@
+"""The Alembic configuration for the tables of A2A tasks."""
