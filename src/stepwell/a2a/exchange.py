@@ -40,7 +40,7 @@ class Exchange:
         """A message that may already have arrived is sent again only to a server that deduplicates."""
         card = await self._connection.card()
         repeatable = any(extension.uri == DEDUPLICATES for extension in card.capabilities.extensions)
-        pauses = growing(self._poll)
+        pauses, trouble = growing(self._poll), ""
         # Some servers hold the request until the task stops, whatever they are asked.
         async with self._connection.client(patience=None) as client:
             while True:
@@ -48,7 +48,7 @@ class Exchange:
                     if found := await self.find(message):
                         return found
                     doubt = RemoteError(
-                        f"The message {message.message_id} may have reached the agent at {self._address}, "
+                        f"{trouble}The message {message.message_id} may have reached the agent at {self._address}, "
                         "which shows no task for it and could act on it twice. Check there before sending it again."
                     )
                     doubt.may_have_arrived = True
@@ -57,8 +57,9 @@ class Exchange:
                     return await self._send_once(client, message, repeatable)
                 except RemoteError as error:
                     in_doubt = error.may_have_arrived = in_doubt or error.may_have_arrived
-                    if not (in_doubt and error.passing):
+                    if not in_doubt or (repeatable and not error.passing):
                         raise
+                    trouble = f"{error} "
                 await asyncio.sleep(next(pauses))
 
     async def _send_once(self, client: Client, message: Message, repeatable: bool) -> Task | Message:
