@@ -10,6 +10,7 @@ from typing import Any
 
 from a2a.types import Message, Part, Task, TaskState
 from google.protobuf.json_format import MessageToDict, ParseDict, ParseError
+from google.protobuf.message import Message as ProtoMessage
 from google.protobuf.struct_pb2 import Struct, Value
 
 from stepwell import plain
@@ -41,7 +42,7 @@ def struct_of(mapping: object) -> Struct:
     return ParseDict(_sendable(plain.as_json(mapping)), Struct())
 
 
-def value_of(data: Value | Struct) -> Any:
+def value_of(data: ProtoMessage) -> Any:
     """Protobuf has only floats, so whole numbers are made integers again."""
     return _whole(MessageToDict(data))
 

@@ -110,7 +110,7 @@ async def _outcome(result: Task | Message) -> Any:
         said = text_of(result) or "It gave no reason."
         raise ToolError(f"its task ended as {state_of(result)}. {said} What it had done by then stays done.")
     parts = parts_of(result)
-    shown: list[str | Attachment] = [as_text(part) for part in parts if not part.HasField("raw")]
+    shown: list[str | Attachment] = [text for part in parts if not part.HasField("raw") and (text := as_text(part))]
     if files := [part for part in parts if part.HasField("raw")]:
         shown += await ThreadCall(functools.partial(_views, files)).result()
     texts = [each for each in shown if isinstance(each, str)]

@@ -9,18 +9,19 @@ from dataclasses import asdict
 from typing import Any
 
 from a2a.types import Part
+from pydantic import ValidationError
 
 from stepwell import plain
 from stepwell.a2a.parts import as_text, data_part, text_part, value_of
 from stepwell.errors import UsageError
 from stepwell.events import Decision, Pending
+from stepwell.serve.shapes import Verdict
 
 CHOICES = {
     "approval": ("approve", "deny", "result"),
     "unknown": ("retry", "deny", "result"),
     "input": ("result", "deny"),
 }
-_FIELDS = {"approve": {"arguments"}, "deny": {"reason"}, "retry": set(), "result": {"result"}}
 _SYNONYMS = {"approved": "approve", "yes": "approve", "no": "deny", "denied": "deny", "reject": "deny"}
 _FORM = re.compile(r"([a-z]+)(?:[ \t]+([\w-]+))?[ \t]*(?:[.!]|:\s*(.*))?", re.IGNORECASE | re.DOTALL | re.ASCII)
 _HINTS = {"approve": "approve{}", "retry": "retry{}", "deny": "deny{}: REASON", "result": "result{}: VALUE"}
@@ -85,32 +86,22 @@ def _from_text(text: str, pending: Sequence[Pending]) -> list[Decision]:
         return []
     if (verdict in ("approve", "retry") and rest is not None) or (verdict == "result" and not rest):
         return []
-    return [_decision(call, verdict, {"reason": rest or "", "result": rest}) for call in calls]
+    fields = {"deny": {"reason": rest or ""}, "result": {"result": rest}}.get(verdict, {})
+    return [_from_data({"verdict": verdict, **fields}, [call]) for call in calls]
 
 
 def _from_data(given: dict[str, Any], pending: Sequence[Pending]) -> Decision:
-    calls = [call for call in pending if given.get("call_id", call.id) == call.id]
+    """The same object as a decision over HTTP, with `call` and `attempt` optional."""
+    calls = [call for call in pending if given.get("call", call.id) == call.id]
     if len(calls) != 1:
         waiting = ", ".join(f"{call.id} ({call.name})" for call in pending)
-        raise UsageError(f"call_id must name one of the calls that wait: {waiting}.")
-    call, verdict = calls[0], given["verdict"]
-    if verdict not in CHOICES[call.reason]:
+        raise UsageError(f'"call" must name one of the calls that wait: {waiting}.')
+    call = calls[0]
+    if (verdict := given["verdict"]) not in CHOICES[call.reason]:
         raise UsageError(f"The verdict on {call.name} is {verdict!r}. Choose: {', '.join(CHOICES[call.reason])}.")
-    known = {"verdict", "call_id", "attempt", *_FIELDS[verdict]}
-    if unknown := sorted(given.keys() - known):
-        raise UsageError(f"{unknown[0]!r} does not go with {verdict}. The fields are: {', '.join(sorted(known))}.")
-    if given.get("attempt", call.attempt) != call.attempt:
-        raise UsageError(f"{call.name} is at attempt {call.attempt}, not {given['attempt']}. Read the task again.")
-    if verdict == "result" and "result" not in given:
-        raise UsageError('The verdict result needs a value. Add "result".')
-    if not isinstance(given.get("arguments", {}), dict) or not isinstance(given.get("reason", ""), str):
-        raise UsageError("arguments must be an object, and reason must be text.")
-    return _decision(call, verdict, given)
-
-
-def _decision(call: Pending, verdict: str, given: dict[str, Any]) -> Decision:
-    if verdict == "approve":
-        return call.approve(given.get("arguments"))
-    if verdict == "deny":
-        return call.deny(given.get("reason", ""))
-    return call.retry() if verdict == "retry" else call.result(given["result"])
+    try:
+        return Verdict.model_validate({"call": call.id, "attempt": call.attempt} | given).decision()
+    except ValidationError as error:
+        problems = "; ".join(": ".join([*map(str, each["loc"]), each["msg"]]) for each in error.errors())
+        fields = ", ".join(Verdict.model_fields)
+        raise UsageError(f"The decision is not valid ({problems}). Its fields are: {fields}.") from None

@@ -13,7 +13,9 @@ from yarl import URL
 
 from stepwell.a2a.parts import clean
 from stepwell.errors import UsageError
+from stepwell.messages import Attachment
 from stepwell.models.chat.http import proxy_for, session, tls_context
+from stepwell.serve.uploads import MAX_FILES
 
 MAX_DOWNLOAD = 50 * 2**20
 """For all the URLs of one message."""
@@ -64,8 +66,10 @@ def request_options(url: URL) -> dict[str, Any]:
     return {"allow_redirects": False, "proxy": proxy_for(url), "ssl": tls_context()}
 
 
-async def downloaded(files: Sequence[Part], hosts: AllowedHosts) -> list[Part]:
-    """The same files, each with its bytes."""
+async def downloaded(files: Sequence[Part], hosts: AllowedHosts) -> list[Attachment]:
+    """Each file with its bytes."""
+    if len(files) > MAX_FILES:
+        raise UsageError(f"There are {len(files)} files. Send up to {MAX_FILES}.")
     whole, room = [], MAX_DOWNLOAD
     try:
         async with asyncio.timeout(SECONDS):
@@ -73,7 +77,7 @@ async def downloaded(files: Sequence[Part], hosts: AllowedHosts) -> list[Part]:
                 if part.HasField("url"):
                     part = _inline(part) if part.url[:5].lower() == "data:" else await _download(part, hosts, room)
                     room -= len(part.raw)
-                whole.append(part)
+                whole.append(Attachment.from_bytes(part.raw, part.media_type, part.filename))
     except (aiohttp.ClientError, TimeoutError) as error:
         why = f"it took over {SECONDS} s" if isinstance(error, TimeoutError) else type(error).__name__
         raise UsageError(f"A file's URL could not be fetched ({why}). Check it, or send the bytes.") from error
