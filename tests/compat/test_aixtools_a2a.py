@@ -81,7 +81,8 @@ async def test_apps_on_one_journal_keep_their_tasks_apart():
         server.mount(f"/{name}", agent_to_a2a(Agent(Scripted(name)), name, "One of two.", []))
     async with hosted(server) as url, httpx.AsyncClient() as http:
         assert (await http.get(f"{url}/b/.well-known/agent.json")).json()["name"] == "b"
-        assert text_of(task := await RemoteAgent(f"{url}/a").send("Go")) == "a"
+        task = await RemoteAgent(f"{url}/a").send("Go")
+        assert text_of(task) == "a"
         with pytest.raises(RemoteError, match="no such task"):
             await RemoteAgent(f"{url}/b").get(task.id)
 
@@ -109,7 +110,8 @@ async def test_a_connection_returns_at_every_stop_of_the_sdks_own_server(config)
 
             assert text_of(await poll("chat")) == text_of(await connection.send_message("chat")) == "Hello."
             assert state_of(await poll("fail")) == "failed"
-            assert state_of(asked := await poll("ask")) == "input-required"
+            asked = await poll("ask")
+            assert state_of(asked) == "input-required"
             assert text_of(await poll(request("Oslo", task_id=asked.id).message)) == "Done: Oslo"
             assert state_of(await connection.send_message("sum")) == "completed" or config == {"polling": True}
             submitted = []

@@ -31,7 +31,9 @@ async def sdk_client(url, token=None, binding="JSONRPC", **config):
 
 def request(*parts, configuration=None, **fields):
     """Each part is text, a `Part`, or data."""
-    made = [p if isinstance(p, types.Part) else types.Part(text=p) if isinstance(p, str) else data_part(p) for p in parts]
+    made = [
+        p if isinstance(p, types.Part) else types.Part(text=p) if isinstance(p, str) else data_part(p) for p in parts
+    ]
     message = types.Message(**{"message_id": str(uuid.uuid4()), "role": "ROLE_USER", "parts": made} | fields)
     return types.SendMessageRequest(message=message, configuration=configuration)
 

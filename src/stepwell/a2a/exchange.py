@@ -10,7 +10,7 @@ from a2a.types import GetTaskRequest, ListTasksRequest, Message, SendMessageRequ
 from stepwell.a2a.connection import Connection
 from stepwell.a2a.failures import RemoteError, TaskTimeout, explained
 from stepwell.a2a.parts import DEDUPLICATES
-from stepwell.a2a.polling import growing, polled, state_of
+from stepwell.a2a.polling import growing, has_message, polled, question_for, state_of
 
 PAGES_SEARCHED = 5
 
@@ -65,7 +65,7 @@ class Exchange:
     async def _send_once(self, client: Client, message: Message, repeatable: bool) -> Task | Message:
         if message.task_id and not repeatable:
             try:
-                self._answered = (await self.get(message.task_id)).status
+                self._answered = question_for(await self.get(message.task_id), message)
             except RemoteError as error:
                 error.may_have_arrived = False
                 raise
@@ -75,18 +75,14 @@ class Exchange:
 
     async def find(self, message: Message) -> Task | None:
         """The task that has the message in its history, if the server can show it."""
-
-        def holds_it(task: Task) -> bool:
-            return any(each.message_id == message.message_id for each in task.history)
-
         with contextlib.suppress(RemoteError), explained(self._address):
             if message.task_id:
-                return task if holds_it(task := await self.get(message.task_id)) else None
+                return task if has_message(task := await self.get(message.task_id), message) else None
             request = ListTasksRequest(context_id=message.context_id, page_size=100)
             async with self._connection.client() as client:
                 for _ in range(PAGES_SEARCHED):
                     page = await client.list_tasks(request)
-                    if found := next(filter(holds_it, page.tasks), None):
+                    if found := next((task for task in page.tasks if has_message(task, message)), None):
                         return await self.get(found.id)
                     if not page.next_page_token:
                         break

@@ -4,9 +4,9 @@ import contextlib
 from collections.abc import Iterator
 
 import httpx
-from a2a.utils.errors import A2AError, InternalError, InvalidAgentResponseError, TaskNotFoundError
 from a2a.client import A2AClientError
 from a2a.types import Task
+from a2a.utils.errors import A2AError, InternalError, InvalidAgentResponseError, TaskNotFoundError
 from google.protobuf.json_format import ParseError
 
 from stepwell.errors import StepwellError

@@ -41,7 +41,12 @@ async def test_the_card_is_public_has_skills_and_keeps_the_instructions():
         assert (await http.get(f"{url}/.well-known/agent.json")).json() == response.json()
         assert (await http.post(f"{url}/a2a", json={})).status_code == 401
     card = response.json()
-    assert card["skills"][0] == {"id": "refund", "name": "refund", "description": "Refund an order.", "tags": ["refund"]}
+    assert card["skills"][0] == {
+        "id": "refund",
+        "name": "refund",
+        "description": "Refund an order.",
+        "tags": ["refund"],
+    }
     assert card["supportedInterfaces"][0]["url"] == card["url"] == f"{url}/a2a"
     assert card["securitySchemes"]["bearer"]["httpAuthSecurityScheme"] == {"scheme": "Bearer"}
     assert (card["name"], card["capabilities"]["pushNotifications"]) == ("shop", False)

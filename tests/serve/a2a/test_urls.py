@@ -40,11 +40,21 @@ async def site():
 
 def test_only_listed_hosts_pass():
     hosts = urls.AllowedHosts(["Files.example.com", "*.cdn.example", "hooks.example:8443", "[::1]"])
-    for good in ("https://files.example.com./a", "http://a.b.CDN.example", "https://hooks.example:8443", "http://[::1]"):
+    for good in (
+        "https://files.example.com./a",
+        "http://a.b.CDN.example",
+        "https://hooks.example:8443",
+        "http://[::1]",
+    ):
         assert hosts.checked(good).absolute
     for bad in (
         *("https://files.example.com.other.example", "https://xfiles.example.com", "https://cdn.example", "/a", ""),
-        *("https://xcdn.example", "https://hooks.example", "https://files.example.com@other.example", "http://[", ),
+        *(
+            "https://xcdn.example",
+            "https://hooks.example",
+            "https://files.example.com@other.example",
+            "http://[",
+        ),
         *("https://other.example\\@files.example.com", "https://other.example#.cdn.example", "file:///n.csv"),
         *("ftp://files.example.com", "http://files.example.com:99999"),
     ):
@@ -138,12 +148,16 @@ async def test_webhooks_are_managed_checked_and_never_redirected(monkeypatch):
             await create(url=hook.url, token="a\r\nX: y")
         moved, ids = await create(url=f"{hook.url}/?to={other.url}"), {"task_id": task.id, "id": "dropped"}
         dropped = await create(url=f"{hook.url}/dropped", id="dropped")
-        assert await client.get_task_push_notification_config(types.GetTaskPushNotificationConfigRequest(**ids)) == dropped
+        assert (
+            await client.get_task_push_notification_config(types.GetTaskPushNotificationConfigRequest(**ids)) == dropped
+        )
         await client.delete_task_push_notification_config(types.DeleteTaskPushNotificationConfigRequest(**ids))
         listing = types.ListTaskPushNotificationConfigsRequest(task_id=task.id)
         assert list((await client.list_task_push_notification_configs(listing)).configs) == [moved]
         old = {"taskId": task.id, "pushNotificationConfig": {"url": f"{hook.url}/old"}}
-        await http.post(url, json={"jsonrpc": "2.0", "id": 1, "method": "tasks/pushNotificationConfig/set", "params": old})
+        await http.post(
+            url, json={"jsonrpc": "2.0", "id": 1, "method": "tasks/pushNotificationConfig/set", "params": old}
+        )
         model.go.set()
         await eventually(lambda: len(hook.requests) >= 4)
     assert other.requests == []

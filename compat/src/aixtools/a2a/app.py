@@ -55,11 +55,7 @@ def agent_to_a2a(
 
 def _named(agent: Agent, name: str) -> Agent:
     """Services that share a journal tell their runs apart by the agent's name."""
-    if agent.name != "agent" or not name:
-        return agent
-    twin = overrides.changed(agent)
-    twin.name, twin.reference = name, agent.reference
-    return twin
+    return overrides.changed(agent, name=name) if name and agent.name == "agent" else agent
 
 
 class _SessionService(Service):

@@ -49,9 +49,9 @@ def _caller(params: Params, context: ServerCallContext) -> Iterator[str]:
         raise _ERRORS.get(status, errors.InternalError)(clean(message)) from None
     except errors.A2AError:
         raise
-    except Exception:
+    except Exception as error:
         log.exception("An A2A request failed")
-        raise errors.InternalError("The server failed. Its log says why.") from None
+        raise errors.InternalError("The server failed. Its log says why.") from error
 
 
 class Handler(RequestHandler):

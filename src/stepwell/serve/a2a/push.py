@@ -84,10 +84,11 @@ class Push:
         for task_id, settings in watched.items():
             if (row := await journal.row(task_id)) is None:
                 await journal.delete(settings.id)
-            elif state_of(row) != TaskState.TASK_STATE_WORKING and task_id not in self._sending:
-                if self._seen.get(task_id) != (now := (row.seq, settings.updated)):
-                    self._seen[task_id] = now
-                    self._sending[task_id] = asyncio.create_task(self._deliver(task_id))
+                continue
+            is_news = self._seen.get(task_id) != (row.seq, settings.updated)
+            if is_news and state_of(row) != TaskState.TASK_STATE_WORKING and task_id not in self._sending:
+                self._seen[task_id] = row.seq, settings.updated
+                self._sending[task_id] = asyncio.create_task(self._deliver(task_id))
 
     async def _deliver(self, task_id: str) -> None:
         for attempt in range(1, ATTEMPTS + 1):

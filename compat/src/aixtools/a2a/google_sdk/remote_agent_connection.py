@@ -17,7 +17,7 @@ with needs_extra("a2a", "aixtools.a2a"):
 
     from stepwell.a2a import RemoteError, TaskTimeout
     from stepwell.a2a.parts import text_part
-    from stepwell.a2a.polling import has_stopped, polled, state_of
+    from stepwell.a2a.polling import has_stopped, polled, question_for, state_of, still_shows
 
 Sendable = types.Message | old_types.Message | str
 
@@ -52,7 +52,7 @@ class RemoteAgentConnection:
     ) -> Any:
         """The agent's message, or its task once that has stopped. After `max_iter` polls: `TimeoutError`."""
         sent = _current(message)
-        answered = (await self._get(sent.task_id)).status if sent.task_id else None
+        answered = question_for(await self._get(sent.task_id), sent) if sent.task_id else None
         result = await self._send(sent, at_once=True)
         if isinstance(result, types.Message):
             return self._like(message, result)
@@ -61,7 +61,7 @@ class RemoteAgentConnection:
         async for task in polled(
             self._client, self._card.name, result, itertools.repeat(sleep_time, max_iter), answered
         ):
-            if is_in_terminal_or_interrupted_state(task) and task.status != answered:
+            if is_in_terminal_or_interrupted_state(task) and not still_shows(task, answered):
                 return self._like(message, task)
         raise TaskTimeout(f"Task {task.id} is still {state_of(task)} after {max_iter} polls. Raise max_iter.", task)
 
@@ -76,7 +76,7 @@ class RemoteAgentConnection:
         async with contextlib.aclosing(stream):
             async for event in stream:
                 last = getattr(event, event.WhichOneof("payload") or "", last)
-                if at_once or (event.HasField("status_update") and has_stopped(types.Task(status=last.status))):
+                if at_once or has_stopped(types.Task(status=event.status_update.status)):
                     break
         if last is None:
             raise RemoteError(f"The agent {self._card.name} answered with neither a task nor a message.")
