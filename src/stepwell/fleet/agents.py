@@ -1,0 +1,122 @@
+"""From the reference that a run recorded to this worker's agent."""
+
+import asyncio
+import functools
+import json
+import os
+import re
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from stepwell import overrides
+from stepwell.agent.agent import Agent
+from stepwell.errors import UsageError
+from stepwell.journal.store import RunRow
+from stepwell.models.choose import configured_model
+from stepwell.threads import ThreadCall
+
+KEPT_AGENTS = 256
+Build = Callable[[Mapping[str, Any]], Agent]
+_NAMED = re.compile(r"(.+?)(:[^:/\\]+)?", re.DOTALL)
+
+
+class Code:
+    """Where this worker has the files that runs name. Each place is `FOLDER`, or `THEIRS=FOLDER`."""
+
+    def __init__(self, places: Sequence[str] = ()) -> None:
+        self._places: list[tuple[list[str] | None, Path]] = []
+        for place in places:
+            theirs, _, ours = ("", "", place) if os.path.isdir(place) else place.rpartition("=")
+            if not ours or not (folder := Path(ours).expanduser()).is_dir():
+                raise UsageError(f"There is no folder {ours!r}. Give --code FOLDER, or --code THEIR_FOLDER=FOLDER.")
+            self._places.append((_parts(theirs) if theirs else None, Path(os.path.abspath(folder))))
+
+    def moved(self, reference: Mapping[str, Any]) -> dict[str, Any]:
+        here = dict(reference)
+        if named := _NAMED.fullmatch(reference.get("agent") or ""):
+            here["agent"] = self._file(named[1]) + (named[2] or "")
+        if reference.get("tools"):
+            here["tools"] = [self._file(path) for path in reference["tools"]]
+        if reference.get("mcp"):
+            here["mcp"] = [{**server, "cwd": self._folder(server["cwd"])} for server in reference["mcp"]]
+        return here
+
+    def _file(self, path: str) -> str:
+        if found := self._find(path):
+            return found
+        if not self._places:
+            raise UsageError(f"It has no {path}. If its copy is elsewhere, start it with: --code FOLDER")
+        raise UsageError(f"It has nothing like {path} in {', '.join(str(folder) for _, folder in self._places)}.")
+
+    def _folder(self, path: str) -> str:
+        return self._find(path) or str(self._places[0][1] if self._places else Path.cwd())
+
+    def _find(self, path: str) -> str | None:
+        """The longest end of the path that exists in one of the places."""
+        if not self._places:
+            return path if os.path.exists(path) else None
+        if ".." in (parts := _parts(path)):
+            return None
+        for _, folder in self._places:
+            if Path(path).is_relative_to(folder):  # a shorter end would be another file of the same name
+                return path if os.path.exists(path) else None
+        for start in range(len(parts)):
+            for theirs, folder in self._places:
+                if theirs in (None, parts[:start]) and os.path.exists(found := folder.joinpath(*parts[start:])):
+                    return str(found)
+        return None
+
+
+def _parts(path: str) -> list[str]:
+    """Of a path from any system. A drive's colon goes, or on Windows the path would escape its folder."""
+    return [part.removesuffix(":") for part in re.split(r"[/\\]", path) if part]
+
+
+class Agents:
+    """Builds each agent once. A failure is not remembered, so a file that arrives late is found."""
+
+    def __init__(self, build: Build, code: Code) -> None:
+        self._build, self._code = build, code
+        self._built: dict[str, tuple[Agent, bool]] = {}
+        self._importing = asyncio.Lock()
+
+    async def of(self, row: RunRow, reference: Mapping[str, Any]) -> Agent:
+        if not reference:
+            raise UsageError("The run does not say where its agent is defined. Resume it with: --agent FILE.py:NAME")
+        if reference.get("imported"):
+            raise UsageError("The run comes from a file, so the code it names is not run. Resume it with --agent.")
+        key = json.dumps(reference, sort_keys=True)
+        if key not in self._built:
+            async with self._importing:
+                if key not in self._built:  # in a thread, since a slow import would stop the heartbeats
+                    self._built[key] = await ThreadCall(functools.partial(self._new, reference)).result()
+        agent, was_moved = self._built[key] = self._built.pop(key)
+        if len(self._built) > KEPT_AGENTS:
+            del self._built[next(iter(self._built))]
+        if was_moved and agent.name != row.agent:
+            raise UsageError(
+                f"What it found for {reference['agent']} is the agent {agent.name!r}, not {row.agent!r}. "
+                "Say exactly where that is, with: --code THEIR_FOLDER=FOLDER"
+            )
+        return agent
+
+    def _new(self, reference: Mapping[str, Any]) -> tuple[Agent, bool]:
+        here = self._code.moved(reference)
+        agent = self._build(here)
+        agent.reference = dict(reference)  # the next worker may have the code at a third path
+        return agent, here.get("agent") != reference.get("agent")
+
+
+def naming_models(top: Agent, recorded: str) -> overrides.Override:
+    """Keeps the run's agents from falling back to the embedded model, even if the process that queued it did."""
+    inherited = recorded if top.needs_model and top.model is None and recorded != "local" else ""
+
+    def with_model(agent: Agent) -> Agent:
+        if agent.model is not None or not agent.needs_model:
+            return agent
+        if not (model := configured_model(inherited)):
+            raise UsageError("It has no model. Set its STEPWELL_MODEL to PROVIDER:NAME, or to local for the embedded one.")
+        return overrides.changed(agent, model=model)
+
+    return with_model
