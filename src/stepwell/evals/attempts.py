@@ -15,7 +15,7 @@ from stepwell import events, plain
 from stepwell.agent.recorder import Recorder, holding, load
 from stepwell.agent.state import State
 from stepwell.evals.calling import name_of
-from stepwell.evals.evaluating import Trial
+from stepwell.evals.evaluating import Trial, stop_stragglers
 from stepwell.evals.fingerprint import stable_digest
 from stepwell.evals.path import ATTRIBUTE, RunPath, children, read_path
 from stepwell.evals.results import ATTEMPT, Attempt, Crash, Mark
@@ -61,6 +61,7 @@ async def attempt(job: Job, journal: Journal, eval_id: str, *, timeout: float | 
     async with holding(journal, job.id):
         recorder = Recorder(journal, job.id, await load(journal, job.id) if begun else State())
         if begun:
+            await stop_stragglers(journal, job.id)  # a fleet goes on with them after the eval has died
             if not retry and await _hold_back(job, journal, result):
                 return result
             recorder.record(events.RunResumed())

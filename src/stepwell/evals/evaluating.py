@@ -55,6 +55,15 @@ class Guarded(Evaluator):
         return await call(inner.function if isinstance(inner, FunctionEvaluator) else inner.evaluate, ctx)
 
 
+async def stop_stragglers(journal: Journal, attempt_id: str) -> None:
+    """A thread cannot be stopped, but its agent can, before it spends or writes any more. So can one on a fleet."""
+    for row in await children(journal, attempt_id):
+        may_go_on = row.status == "interrupted" or row.wake_at is not None
+        if row.status == "running" or (may_go_on and (await load(journal, row.id)).was_queued):
+            with contextlib.suppress(RunBusy):
+                await cancel(journal, row.id)
+
+
 class Trial:
     """Runs the target and the evaluators once. Afterwards its fields say what each did."""
 
@@ -79,7 +88,7 @@ class Trial:
         finally:
             current_parent.reset(token)
             if report is None or report.failures:
-                await self._stop_stragglers()
+                await stop_stragglers(self._recorder.journal, self._recorder.run_id)
         self.judging = await read_path(self._recorder.journal, await self._new_runs())
         return report.cases[0] if report.cases else report.failures[0]
 
@@ -101,14 +110,6 @@ class Trial:
             if isinstance(amount, int | float) and amount:
                 increment_eval_metric(name, amount)
         return output
-
-    async def _stop_stragglers(self) -> None:
-        """A thread cannot be stopped, but its agent can, before it spends or writes any more."""
-        journal = self._recorder.journal
-        for row in await children(journal, self._recorder.run_id):
-            if row.status == "running":
-                with contextlib.suppress(RunBusy):
-                    await cancel(journal, row.id)
 
     async def _new_runs(self) -> list[str]:
         rows = await children(self._recorder.journal, self._recorder.run_id)

@@ -116,7 +116,9 @@ def naming_models(top: Agent, recorded: str) -> overrides.Override:
         if agent.model is not None or not agent.needs_model:
             return agent
         if not (model := configured_model(inherited)):
-            raise UsageError("It has no model. Set its STEPWELL_MODEL to PROVIDER:NAME, or to local for the embedded one.")
+            raise UsageError(
+                "It has no model. Set its STEPWELL_MODEL to PROVIDER:NAME, or to local for the embedded one."
+            )
         return overrides.changed(agent, model=model)
 
     return with_model

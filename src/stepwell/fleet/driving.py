@@ -100,7 +100,7 @@ class Look:
 
     async def _drive(self, row: RunRow) -> float | None:
         agent = await self._agents.of(row, await reference_of(self._journal, row.id))
-        if self._takeover:
+        if row.steps and row.status in ("running", "interrupted"):
             await self._note_lost_calls(row.id, agent)
         with overrides.overriding(naming_models(agent, row.model)):
             run = await entry.resume(agent, self._journal, row.id, None, None, unattended=True, draining=self.draining)
@@ -115,7 +115,7 @@ class Look:
         tools = tools_by_name(own_tools(agent.tools)) if agent else {}
         async with holding(self._journal, run_id):
             recorder = Recorder(self._journal, run_id, await load(self._journal, run_id))
-            calls = recorder.state.frame.unanswered
+            calls = [] if recorder.state.queued else recorder.state.frame.unanswered
             for lost in lost_calls(calls, tools, WORKER_LOST):
                 recorder.record(lost)
             await recorder.commit()

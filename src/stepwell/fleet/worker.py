@@ -154,5 +154,7 @@ class Worker:
 
 def _without_content(run_id: str, error: BaseException) -> ApplicationError:
     """Temporal stores a failure's message, and this one may quote the run."""
-    log.warning("Run %s will be tried again: %s", run_id, error, exc_info=not isinstance(error, StepwellError) and error)
+    log.warning(
+        "Run %s will be tried again: %s", run_id, error, exc_info=not isinstance(error, StepwellError) and error
+    )
     return ApplicationError("See the worker's log.", type=type(error).__name__)
