@@ -21,6 +21,7 @@ from stepwell.evals.calling import call, positions
 from stepwell.evals.judging import Graded
 from stepwell.evals.path import ATTRIBUTE, RunPath, children, read_path
 from stepwell.evals.suite import Suite
+from stepwell.journal.store import Journal
 
 
 @dataclass(repr=False)
