@@ -13,6 +13,7 @@ import logging
 import math
 import signal
 import time
+import warnings
 from typing import TYPE_CHECKING
 
 from stepwell import settings
@@ -118,6 +119,7 @@ def _log_to_stderr() -> None:
     log.propagate = False
     logging.getLogger("stepwell.fleet").setLevel(logging.INFO)
     logging.getLogger("temporalio.activity").setLevel(logging.ERROR)  # it would repeat each failure, with a traceback
+    warnings.filterwarnings("ignore", "Cannot find activity to cancel")  # a look that timed out has ended since
 
 
 def _amount(text: str) -> float:

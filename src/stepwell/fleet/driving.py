@@ -75,7 +75,7 @@ class Look:
             release()
         if row.status in ("running", "interrupted") and await journal.stop_requested(run_id):
             with contextlib.suppress(RunBusy):  # resuming would void a cancellation that its worker never heard
-                await outside.cancel(journal, run_id)
+                log.info("Run %s %s.", run_id, (await outside.cancel(journal, run_id)).status)
 
     async def _drive_if_due(self) -> float | None:
         journal, run_id = self._journal, self._run_id
