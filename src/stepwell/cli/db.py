@@ -1,6 +1,6 @@
 """
 examples:
-  stepwell db upgrade --journal postgresql://app@db.internal/agents
+  stepwell db upgrade postgresql://app@db.internal/agents
   stepwell db copy .stepwell/journal.db       # into STEPWELL_JOURNAL
   stepwell db delete 3f9a2c
   stepwell db delete --older-than 30d --also failed --dry-run
@@ -43,7 +43,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     def action(name: str, summary: str) -> argparse.ArgumentParser:
         return actions.add_parser(name, help=summary, description=summary, allow_abbrev=False)
 
-    add_journal_options(action("upgrade", "create a Postgres journal, or bring its schema up to date"))
+    upgrade = action("upgrade", "create a Postgres journal, or bring its schema up to date")
+    upgrade.add_argument("target", metavar="TARGET", nargs="?", help="a Postgres URL; by default, the journal")
+    add_journal_options(upgrade)
 
     copy = action("copy", "add one journal's runs to another, under the same ids")
     copy.add_argument("source", metavar="SOURCE", help="a SQLite file or a Postgres URL")
@@ -69,7 +71,8 @@ def execute(options: argparse.Namespace) -> int:
 
 
 def _upgrade(options: argparse.Namespace) -> int:
-    location, shown = journal_location(options.journal), journal_path(options.journal)
+    target = _target(options)
+    location, shown = journal_location(target), journal_path(target)
     if isinstance(location, PostgresUrl):
         from stepwell.journal.postgres.upgrading import upgrade
 
@@ -77,7 +80,7 @@ def _upgrade(options: argparse.Namespace) -> int:
         did = "is up to date, at" if before == after else f"went from {before} to" if before else "is ready, at"
         words = "Created the database. " * created + f"The journal {shown} {did} revision {after}."
     else:
-        if not options.journal and not settings.get("STEPWELL_JOURNAL") and settings.get("POSTGRES_URL"):
+        if not target and not settings.get("STEPWELL_JOURNAL") and settings.get("POSTGRES_URL"):
             raise UsageError(
                 "POSTGRES_URL names the journal only if it begins with postgresql+asyncpg:// and stepwell[postgres] "
                 "is installed. To use that database, set STEPWELL_JOURNAL to its URL."
@@ -93,9 +96,7 @@ def _upgrade(options: argparse.Namespace) -> int:
 
 
 def _copy(options: argparse.Namespace) -> int:
-    if options.target and options.journal:
-        raise UsageError("TARGET and --journal both name the target. Give one.")
-    target = options.target or options.journal
+    target = _target(options)
     if journal_path(options.source) == journal_path(target):
         raise UsageError(f"{journal_path(target)} is both the source and the target. Name another as TARGET.")
     if isinstance(source := journal_location(options.source), str) and not os.path.isfile(source):
@@ -139,6 +140,12 @@ def _delete(options: argparse.Namespace) -> int:
         _explain("Kept", report.kept)
         answer(f"{'Would delete' if options.dry_run else 'Deleted'} {_runs(len(report.deleted))}.")
     return FAILED if report.kept and not by_age else FINISHED
+
+
+def _target(options: argparse.Namespace) -> str | None:
+    if options.target and options.journal:
+        raise UsageError("TARGET and --journal both name the target. Give one.")
+    return options.target or options.journal or None
 
 
 def _explain(verb: str, reasons: Mapping[str, str]) -> None:

@@ -45,8 +45,8 @@ _enclosing: contextvars.ContextVar[tuple[Hold, ...]] = contextvars.ContextVar("e
 
 class Holds:
     def __init__(self, link: Link) -> None:
-        self._link, self._holder = link, random_id()
-        self.writer = Writer(link, self._holder)
+        self._link, self.holder = link, random_id()
+        self.writer = Writer(link, self.holder)
         self.presence = Listener(link, "stepwell_holders", self._show_presence, self._hear)
         self._held: dict[str, Hold] = {}
         self._lost: dict[str, Hold] = {}  # and released: its driver's stragglers must still be refused
@@ -58,10 +58,10 @@ class Holds:
 
     async def take(self, name: str) -> Hold | None:
         await self.presence.ready()
-        hold = Hold(self._holder, _key(name), random_id())
+        hold = Hold(self.holder, _key(name), random_id())
         if self._held.setdefault(hold.name, hold) is not hold:
             return None
-        around = [each for each in _enclosing.get() if each.holder == self._holder and not each.is_released]
+        around = [each for each in _enclosing.get() if each.holder == self.holder and not each.is_released]
 
         def render() -> str:
             within = [{"name": each.name, "token": each.token} for each in around if not each.is_released]
@@ -114,7 +114,7 @@ class Holds:
         self.writer.submit(hold.name, lambda: change).add_done_callback(insist)
 
     async def _show_presence(self, connection: Connection) -> None:
-        await connection.execute("SELECT show_presence(%s::bigint)", (self._holder,))
+        await connection.execute("SELECT show_presence(%s::bigint)", (self.holder,))
         for hold in self._held.copy().values():  # news may have been missed
             hold.may_be_stopped = True
 

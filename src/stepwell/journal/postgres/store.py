@@ -28,8 +28,10 @@ LARGEST_APPEND = 250 << 20
 """In bytes. Postgres takes no JSON value above 256 MB."""
 
 _values_of = operator.attrgetter(*ROW_COLUMNS)
-_SELECT = f"""SELECT {", ".join(ROW_COLUMNS)},
-    CASE WHEN status = 'running' THEN (SELECT holder_state(holder, since) FROM holds WHERE name = id) END FROM runs"""
+_SELECT = f"""SELECT {", ".join(ROW_COLUMNS)}, CASE WHEN status = 'running' THEN (
+        SELECT CASE WHEN holder = %s::bigint THEN 'alive' ELSE holder_state(holder, since) END
+        FROM holds WHERE name = id
+    ) END AS driver FROM runs"""
 _EVENTS = """SELECT seq, time, type, body, CASE WHEN e.blobs IS NOT NULL THEN
         ARRAY(SELECT ARRAY[b.hash, b.body] FROM blobs b WHERE b.hash = ANY (e.blobs)) END
     FROM events e WHERE run = (SELECT key FROM runs WHERE id = %s) AND seq > %s::bigint
@@ -125,7 +127,7 @@ class PostgresJournal:
 
     async def row(self, run_id: str) -> RunRow | None:
         await self._client.settled(escaped(run_id))  # an append goes on even if its caller was cancelled
-        found = await self._select("id = %s", [escaped(run_id)], prepare=True)
+        found = await self._select(f"{_SELECT} WHERE id = %s", [escaped(run_id)], prepare=True)
         return found[0] if found else None
 
     async def rows(self, query: Query) -> list[RunRow]:
@@ -140,8 +142,10 @@ class PostgresJournal:
             tests["wake_at <= %s"] = query.due_by
         limit = None if query.equalities.get("status") == "running" else query.limit
         await self._client.settled()
-        clauses = f"{' AND '.join(tests) or 'true'} ORDER BY updated DESC, key DESC LIMIT %s::bigint"
-        found = await self._select(clauses, [*stored(tests.values()), limit], prepare=False)
+        sql = f"{_SELECT} WHERE {' AND '.join(tests) or 'true'} ORDER BY updated DESC, key DESC LIMIT %s::bigint"
+        if query.status == "interrupted":  # servers ask this often, while many runs are alive
+            sql = f"SELECT * FROM ({sql}) found WHERE driver IS DISTINCT FROM 'alive' ORDER BY updated DESC"
+        found = await self._select(sql, [*stored(tests.values()), limit], prepare=False)
         return [row for row in found if query.status in (None, row.status)][: query.limit]
 
     async def delete(self, run_id: str) -> None:
@@ -197,10 +201,10 @@ class PostgresJournal:
         found = await self._client.link.fetch(sql, prepare=False)
         return {unescaped(run_id): before for run_id, body in found if (before := plain.loads(body).get("previous"))}
 
-    async def _select(self, clauses: str, values: list[Any], *, prepare: bool) -> list[RunRow]:
+    async def _select(self, sql: str, values: list[Any], *, prepare: bool) -> list[RunRow]:
         seen: set[tuple[Any, ...]] = set()
         while True:
-            records = await self._client.link.fetch(f"{_SELECT} WHERE {clauses}", values, prepare=prepare)
+            records = await self._client.link.fetch(sql, [self._client.holds.holder, *values], prepare=prepare)
             if any(record[-1] == "unsure" for record in records):
                 await asyncio.sleep(0.1)
                 continue

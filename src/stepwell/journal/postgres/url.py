@@ -8,7 +8,8 @@ from stepwell.errors import UsageError
 
 _SCHEME = re.compile(r"postgres(ql)?(\+\w+)?://", re.IGNORECASE)
 _QUERY = re.compile(r"\?(?=\w+=|$)")
-_PLACE = re.compile(r"((\[[^\]]+\]|[^:/,\[\]]*)(:\d*)?,?)*+(/[^/]*)?")
+_HOST = r"(\[[^\]]+\]|[^:/,\[\]]*)(:[0-9]*)?"
+_PLACE = re.compile(f"{_HOST}(,{_HOST})*(/[^/]*)?")
 _SECRETS = ("password", "sslpassword", "oauth_client_secret", "scram_client_key", "scram_server_key")
 _ASYNCPG_ONLY = ("prepared_statement_cache_size", "statement_cache_size", "command_timeout", "async_fallback")
 _ASYNCPG_NAMES = {"ssl": "sslmode", "timeout": "connect_timeout"}
