@@ -67,7 +67,7 @@ async def until(condition):
             await asyncio.sleep(0.01)
 
 
-@pytest.mark.parametrize("cleanly", [False, True], ids=["crash", "clean"])
+@pytest.mark.parametrize("cleanly", [False, pytest.param(True, marks=pytest.mark.slow)], ids=["crash", "clean"])
 async def test_restarts_in_the_middle_of_many_runs_lose_and_repeat_nothing(own_server, server, cleanly):
     url, done, heard, restarted = own_server.new_journal(), [], [], asyncio.Event()
 

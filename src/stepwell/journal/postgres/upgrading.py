@@ -54,8 +54,9 @@ def ensure_database(url: PostgresUrl) -> bool:
         if isinstance(error, psycopg.errors.ConnectionTimeout) or not (name := given.get("dbname")):
             raise refusal from None
     for other in ("postgres", "template1"):
+        given["dbname"] = other
         try:
-            connection = psycopg.connect(**given | {"dbname": other}, autocommit=True)
+            connection = psycopg.connect(**given, autocommit=True)
         except psycopg.Error:
             continue
         with connection, _explained(url):
@@ -127,7 +128,7 @@ def _migrating(url: PostgresUrl) -> Iterator[sa.Connection]:
         isolation_level="READ COMMITTED",
     )
     with _explained(url), engine.begin() as connection:
-        if (connection.dialect.server_version_info or (0,))[0] < OLDEST_SERVER:
+        if int(connection.exec_driver_sql("SHOW server_version_num").scalar_one()) // 10_000 < OLDEST_SERVER:
             raise JournalError(f"The server of {url.shown} is too old. Use Postgres {OLDEST_SERVER} or later.")
         if (encoding := connection.exec_driver_sql("SHOW server_encoding").scalar()) != "UTF8":
             raise JournalError(f"The database {url.shown} is encoded in {encoding}. Name a new one, or one in UTF8.")

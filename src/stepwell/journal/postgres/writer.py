@@ -65,7 +65,8 @@ class Writer:
                     self._queue.popleft()
 
     def _next_batch(self) -> list[_Change]:
-        batch, size = [], 0
+        batch: list[_Change] = []
+        size = 0
         for change in itertools.islice(self._queue, BATCH_CHANGES):
             size += change.size
             if batch and size > BATCH_CHARACTERS:
