@@ -7,13 +7,12 @@ import stat
 import sys
 import time
 
-_SHARING_SECONDS = 5.0
 
-
-def replace_file(path: str | os.PathLike[str], data: bytes, *, draft_name: str = "") -> None:
+def replace_file(path: str | os.PathLike[str], data: bytes, *, draft_name: str = "", patience: float = 5.0) -> None:
     """A link is followed, and permissions are kept.
 
     A caller that holds a lock gives `draft_name`, so that a draft left by a crash is replaced, not joined by others.
+    Windows refuses while a reader has the file open: `patience` is how many seconds to wait for that.
     """
     path = os.path.realpath(path)
     folder = os.path.dirname(path)
@@ -30,7 +29,7 @@ def replace_file(path: str | os.PathLike[str], data: bytes, *, draft_name: str =
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
-        _rename(draft, path)
+        _rename(draft, path, patience)
     except BaseException as error:
         with contextlib.suppress(OSError):
             os.unlink(draft)
@@ -57,12 +56,12 @@ def _mode_to_keep(path: str) -> int | None:
     return stat.S_IMODE(mode)
 
 
-def _rename(draft: str, path: str) -> None:
-    deadline = time.monotonic() + _SHARING_SECONDS
+def _rename(draft: str, path: str, patience: float) -> None:
+    deadline = time.monotonic() + patience
     while True:
         try:
             return os.replace(draft, path)
-        except PermissionError:  # Windows refuses while a reader has the file open
-            if sys.platform != "win32" or time.monotonic() > deadline:
+        except PermissionError:
+            if sys.platform != "win32" or time.monotonic() >= deadline:
                 raise
             time.sleep(0.01)

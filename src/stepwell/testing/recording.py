@@ -13,6 +13,7 @@ from pydantic import TypeAdapter, ValidationError
 from stepwell import events, plain, settings
 from stepwell.agent.recorder import conversation_events
 from stepwell.agent.state import State, fold
+from stepwell.atomic import replace_file
 from stepwell.errors import JournalError, UsageError
 from stepwell.events import Event
 from stepwell.journal.codec import FORMAT, from_plain, to_plain
@@ -144,14 +145,10 @@ def relative_reference(reference: dict[str, Any], folder: Path) -> dict[str, Any
 
 def write_whole(path: Path, text: str) -> None:
     """The file appears whole or not at all."""
-    partial = path.with_name(f".{path.name}.{os.getpid()}")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        partial.write_bytes(text.encode())
-        partial.replace(path)
+        replace_file(path, text.encode())
     except OSError as error:
-        if partial.exists():
-            partial.unlink()
         raise UsageError(f"Cannot write {path}: {error.strerror}. Choose another path.") from error
 
 

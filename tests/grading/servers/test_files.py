@@ -108,4 +108,4 @@ def test_serving_imports_no_agent_and_no_library():
     modules = Path("modules").read_text().split()
     assert {name.split(".")[0] for name in modules} - sys.stdlib_module_names == {"stepwell", "lf_toolkit"}
     folders = {name.split(".")[1] for name in modules if name.startswith("stepwell.")}
-    assert folders <= {"errors", "grading", "journal", "rpc", "settings"}
+    assert folders <= {"atomic", "errors", "grading", "journal", "rpc", "settings"}

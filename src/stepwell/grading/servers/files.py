@@ -5,6 +5,7 @@ import os
 import stat
 
 from stepwell import rpc, settings
+from stepwell.atomic import replace_file
 from stepwell.grading.handlers import FileHandler, Handler, file_error
 from stepwell.grading.servers.base import Server
 
@@ -33,7 +34,7 @@ class FileServer(Server):
         try:
             _write_whole(destination, reply.encode())
         except OSError as error:
-            raise OSError(error.errno, error.strerror, destination) from error  # not the draft's name
+            raise OSError(error.errno, error.strerror, destination) from error  # a write in place names no file
 
 
 def _write_whole(path: str, data: bytes) -> None:
@@ -43,14 +44,13 @@ def _write_whole(path: str, data: bytes) -> None:
     afterwards, so the file that a rename displaces must get the reply as well.
     """
     if not os.path.exists(path):
-        _replace(path, data, None)
+        replace_file(path, data)
         return
     with open(path, "ab", buffering=0) as original:
-        mode = os.fstat(original.fileno()).st_mode
-        if stat.S_ISREG(mode):
+        if stat.S_ISREG(os.fstat(original.fileno()).st_mode):
             # A sandbox may allow no new file, and Windows no rename over an open one.
             with contextlib.suppress(OSError):
-                _replace(path, data, stat.S_IMODE(mode))
+                replace_file(path, data, patience=0)
             original.truncate(0)
         try:
             rest = memoryview(data)
@@ -60,18 +60,3 @@ def _write_whole(path: str, data: bytes) -> None:
             with contextlib.suppress(OSError):
                 original.truncate(0)
             raise
-
-
-def _replace(path: str, data: bytes, mode: int | None) -> None:
-    path = os.path.realpath(path)
-    draft = os.path.join(os.path.dirname(path), f".reply-{os.urandom(8).hex()}")
-    try:
-        with open(draft, "xb") as file:
-            if mode is not None:
-                os.chmod(draft, mode)
-            file.write(data)
-        os.replace(draft, path)
-    except BaseException:
-        with contextlib.suppress(OSError):
-            os.unlink(draft)
-        raise
