@@ -16,7 +16,7 @@ TESTS = str(Path(__file__).parents[1])
 OUTSIDE = (
     *("subprocess", "multiprocessing", "socket", "socketserver", "http", "urllib.request", "_pytest.pytester"),
     *("aiohttp", "httpx", "httpx2", "websockets", "uvicorn", "playwright", "psycopg", "temporalio"),
-    *("stepwell.mcp.client", "aixtools.mcp"),
+    *("stepwell.mcp.client", "stepwell.mcp.config", "stepwell.memory.database", "aixtools.mcp"),
 )
 _BUILT_IN_FIXTURES = {"pytester"}
 _MARKS = {"real_model", "slow"}
@@ -24,16 +24,18 @@ _SEEN_OUTSIDE = {"subprocess.Popen", "os.fork", "os.posix_spawn", "socket.bind",
 _noticed = set()
 
 
-def pytest_configure(config):
-    config.addinivalue_line("markers", "integration: starts a process, uses a socket or runs a real model")
+def pytest_configure():
     sys.addaudithook(lambda event, _: _noticed.add(event) if event in _SEEN_OUTSIDE else None)
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        fixtures = [each[-1].func for each in item._fixtureinfo.name2fixturedefs.values()]
         parameters = item.callspec.params.values() if hasattr(item, "callspec") else ()
+        # A parameter such as "postgres" names a fixture that is asked for later.
+        names = [*item.fixturenames, *(each for each in parameters if isinstance(each, str))]
+        found = (item.session._fixturemanager.getfixturedefs(name, item) for name in names)
+        fixtures = [definitions[-1].func for definitions in found if definitions]
         marked = _MARKS & {mark.name for mark in item.iter_markers()} or _BUILT_IN_FIXTURES & {*item.fixturenames}
         if marked or any(map(leads_outside, [item.function, *fixtures, *filter(_is_code, parameters)])):
             item.add_marker("integration")
@@ -64,7 +66,7 @@ def leads_outside(start):
 
 
 def _is_code(thing):
-    return isinstance(thing, types.FunctionType | type | types.ModuleType)
+    return isinstance(thing, types.FunctionType | type | types.ModuleType | type(leads_outside))  # the last is cached
 
 
 def _used_by(thing):
@@ -76,10 +78,7 @@ def _used_by(thing):
     function = inspect.unwrap(getattr(getattr(thing, "hypothesis", None), "inner_test", thing))
     if not inspect.isfunction(function) or not function.__code__.co_filename.startswith(TESTS):
         return []
-    return [
-        inspect.unwrap(each) if inspect.isfunction(each) else each
-        for each in map(function.__globals__.get, _names(function.__code__))
-    ]
+    return map(function.__globals__.get, _names(function.__code__))
 
 
 def _names(code):
