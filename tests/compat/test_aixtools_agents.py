@@ -1,19 +1,33 @@
+import logging
 import os
+import sysconfig
+from pathlib import Path
 from types import SimpleNamespace
 
+import httpx2
 import pytest
 from pydantic import BaseModel
 
 from aixtools.agents.agent import get_agent, get_model, run_agent
 from aixtools.agents.agent_batch import AgentQueryParams, agent_batch
 from aixtools.agents.print_nodes import print_nodes
+from aixtools.logging.log_objects import ObjectLogger
 from stepwell.errors import RunIncomplete, UsageError
+from stepwell.journal.location import open_journal
+from stepwell.journal.store import Query
+from tests.support.mcp_runs import serving
 from tests.support.model_server import error
 from tests.support.processes import stepwell_json
 
 
 def add(a: int, b: int) -> int:
     return a + b
+
+
+async def is_logged():
+    journal = open_journal()
+    [row] = await journal.rows(Query(agent="agent"))
+    return any(event.type == "logged" for event in await journal.events(row.id))
 
 
 def send():
@@ -82,3 +96,39 @@ async def test_a_batch_yields_in_order_and_a_failure_in_its_place(server):
     first, failed, last = [result async for result in agent_batch([AgentQueryParams(prompt=text) for text in "abc"])]
     assert (first, failed.status, last) == ("A", "failed", "C")
     assert await AgentQueryParams(prompt="d").run() == "D"
+
+
+async def test_a_querys_options_apply_or_are_refused(server):
+    server.script = [("add", {"a": 1, "b": 2}), ("final_result", {"response": 3})]
+    query = AgentQueryParams(prompt="a", id="mine", model="openai:other", tools=[add], output_type=int, debug=True)
+    assert [result async for result in agent_batch([query], batch_size=1)] == [3]
+    assert (server.requests[0]["model"], await is_logged()) == ("other", True)
+    with pytest.raises(UsageError, match="cannot honour model"):
+        await AgentQueryParams(prompt="a", agent=get_agent(), model="openai:other").run()
+
+
+@pytest.mark.parametrize(
+    ("option", "printed", "logged"),
+    [
+        ("show_usage", False, False),
+        ("verbose", True, False),
+        ("debug", True, True),
+        ("log_model_requests", False, True),
+    ],
+)
+async def test_what_run_agent_shows(server, capsys, caplog, option, printed, logged):
+    with caplog.at_level(logging.DEBUG, "mine"):
+        await run_agent(get_agent(), "hi", parent_logger=logging.getLogger("mine"), **{option: True})
+    shown = capsys.readouterr()
+    assert ("Text: \t|OK" in shown.out, "input_tokens=10" in shown.err) == (printed, option == "show_usage")
+    assert await is_logged() == logged
+    assert sum(record.name == "mine" for record in caplog.records) == 4
+
+
+@pytest.mark.parametrize("folder", [[], ["logs"]])
+def test_log_view_serves_the_logged_objects(folder):
+    with ObjectLogger(*folder, verbose=False) as logger:
+        logger.log({"note": "hello"})
+    command = Path(sysconfig.get_path("scripts"), "log_view")
+    with serving(command, *folder, "--port", "0") as viewer:
+        assert "Logged objects" in httpx2.get(f"{viewer.url}api/runs", headers={"X-Stepwell": "1"}).text

@@ -1,4 +1,5 @@
 import importlib
+import json
 import re
 from pathlib import Path
 
@@ -86,3 +87,31 @@ def test_config_follows_the_environment(monkeypatch):
 def test_the_truncation_names_are_stepwells():
     for name in set(stepwell.text.__all__) - {"estimate_tokens"}:
         assert getattr(aixtools.utils, name) is getattr(stepwell.text, name)
+
+
+NESTED = json.dumps({"text": "y" * 90, "list": list(range(100, 140)), "a": {"b": {"c": "deep"}}, "k1": 1, "k2": 2})
+
+
+@pytest.mark.parametrize(
+    ("variable", "value", "name", "text", "gone"),
+    [
+        ("MAX_TOKENS_PER_FILE", 100, "a.txt", "\n".join(f"line {n}." for n in range(150)), "line 75."),
+        ("MAX_TOTAL_OUTPUT", 400, "a.txt", "\n".join(f"line {n}." for n in range(150)), "line 75."),
+        ("MAX_LINES", 10, "a.txt", "\n".join(f"line {n}." for n in range(150)), "line 75."),
+        ("MAX_LINE_LENGTH", 20, "a.txt", "y" * 90, "y" * 90),
+        ("MAX_COLUMNS", 2, "a.csv", "a,b,mid,d,e\n1,2,3,4,5\n", "mid"),
+        ("MAX_CELL_LENGTH", 20, "a.csv", f"a,b\n1,{'y' * 90}\n", "y" * 90),
+        ("DEFAULT_ROWS_HEAD", 1, "a.csv", TABLE, ",5,x"),
+        ("DEFAULT_ROWS_MIDDLE", 0, "a.csv", TABLE, ",500,x"),
+        ("DEFAULT_ROWS_TAIL", 1, "a.csv", TABLE, ",995,x"),
+        ("MAX_ARRAY_ITEMS", 4, "a.json", NESTED, "120"),
+        ("MAX_OBJECT_KEYS", 1, "a.json", NESTED, "deep"),
+        ("MAX_STRING_VALUE_LENGTH", 20, "a.json", NESTED, "y" * 90),
+        ("MAX_NESTING_DEPTH", 1, "a.json", NESTED, "deep"),
+    ],
+    ids=lambda value: str(value)[:24],
+)
+def test_each_variable_limits_the_view(monkeypatch, variable, value, name, text, gone):
+    assert gone in read_file(write(name, text)).content
+    monkeypatch.setenv(variable, str(value))
+    assert gone not in read_file(name).content

@@ -1,10 +1,12 @@
 import subprocess
 import sys
 
+import pytest
 from pydantic_evals import Case
 from pydantic_evals.evaluators import EqualsExpected
 
 from aixtools.evals.dataset import AixDataset, average_assertions
+from stepwell.cli.main import main
 from tests.support.processes import write
 
 SUMS = """
@@ -50,3 +52,16 @@ async def test_an_aix_dataset_evaluates_alone_and_the_default_scorer_counts_cras
     report = await dataset.evaluate()
     assert not average_assertions(report, dataset)
     assert average_assertions(report, dataset, min_score=0.5)
+
+
+@pytest.mark.parametrize(
+    ("line", "cure"),
+    [
+        ('Case(input="1", expected="1")', "Write Case(inputs=..., expected_output=...)"),
+        ('Dataset(name="d", cases=[], evaluators=[...])', "Put evaluators in place of the ..."),
+        ("hint = EvaluatorContext", "from pydantic_evals.evaluators import EvaluatorContext"),
+    ],
+)
+def test_a_mistake_copied_from_aixtools_manual_says_what_to_write(capsys, line, cure):
+    assert main(["eval", str(write("eval_copied.py", f"from pydantic_evals import Case, Dataset\n{line}"))]) == 1
+    assert cure in capsys.readouterr().err

@@ -2,6 +2,7 @@
 
 import asyncio
 import copy
+import functools
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -94,7 +95,7 @@ async def test_a_pydantic_ai_agent_becomes_one_with_a_journal(server):
 async def test_run_agent_takes_one_and_honours_its_overrides(server):
     agent = sdk.Agent(model_at(server), tools=[greet])
     with agent.override(model=EchoModel(), deps=Shop("Bo"), instructions="Be brief."):
-        output, _ = await run_agent(agent, "hi")
+        output, _ = await run_agent(agent, "hi", deps=Shop("Ada"))
         assert as_stepwell_agent(agent).instructions == "Be brief."
     assert (output, server.requests) == ('{"greet":"a Bo"}', [])
     assert (await run_agent(sdk.Agent(), "hi"))[0] == "OK"
@@ -289,6 +290,55 @@ def test_model_objects_run_sync_and_override(server):
     with agent.override(model=EchoModel(custom_output_text="Mine")):
         assert (agent.run_sync("hi").output, get_agent().run_sync("hi").output) == ("Mine", "OK")
     assert get_agent("test").run_sync("hi").output == "success (no tool calls)"
+
+
+def test_overridden_deps_beat_those_of_the_run():
+    agent = get_agent("test", tools=[greet])
+    with agent.override(deps=Shop("Bo")):
+        assert agent.run_sync("hi", deps=Shop("Ada")).output == '{"greet":"a Bo"}'
+    assert agent.run_sync("hi", deps=Shop("Ada")).output == '{"greet":"a Ada"}'
+
+
+async def test_methods_partials_and_hints_in_quotes(server):
+    class Till:
+        def open(self, ctx: "RunContext[Shop]"):
+            return ctx.deps.owner
+
+    def name_of(prefix, city: "City"):
+        """Name a city."""
+        return prefix + city.name
+
+    server.script = [[("open", {}), ("name_of", {"city": {"name": "Oslo"}})], "Done"]
+    await get_agent(tools=[Till().open, functools.partial(name_of, "In ")]).run("go", deps=Shop("Ada"))
+    assert (said(server), server.requests[0]["tools"][1]["function"]["description"]) == (
+        ["Ada", "In Oslo"],
+        "Name a city.",
+    )
+
+
+async def test_a_tool_is_held_to_its_own_retries(server):
+    server.script = lambda body: ("add", {})
+    with pytest.raises(UnexpectedModelBehavior, match=r"add used up its retries \(1\)"):
+        await get_agent(tools=[sdk.Tool(add, max_retries=1)], retries=5).run("go")
+    assert len(server.requests) == 2
+
+
+async def test_an_external_tool_waits_for_its_result(server):
+    agent = get_agent(toolsets=[sdk.ExternalToolset([sdk.ToolDefinition(name="locate")])])
+    server.script = [("locate", {}), "Done"]
+    waiting = await agent.run("go", on_event=None)
+    assert (await agent.resume(waiting.id, waiting.pending[0].result("Oslo"))).output == "Done"
+    assert said(server) == ["Oslo"]
+
+
+@pytest.mark.real_model
+async def test_a_real_model_calls_a_tool_that_reads_its_deps():
+    def stock_level(ctx: RunContext[dict], item: str) -> int:
+        """Get how many of an item are in stock."""
+        return ctx.deps[item.lower().rstrip("s")]
+
+    agent = get_agent("local", tools=[stock_level], model_settings={"temperature": 0, "max_tokens": 60})
+    assert "417" in (await agent.run("How many bolts are in stock?", deps={"bolt": 417})).output
 
 
 async def test_output_validators(server):

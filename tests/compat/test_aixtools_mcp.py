@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+import sysconfig
 
 import httpx2
 import pydantic_ai
@@ -19,7 +20,7 @@ from aixtools.tools.doctor.tool_recommendation import ToolRecommendation
 from stepwell.errors import RunIncomplete, UsageError
 from stepwell.mcp import McpServer
 from tests.support.mcp_bare import NAMES, BareHttp
-from tests.support.mcp_runs import BARE, is_alive, serving
+from tests.support.mcp_runs import BARE, free_port, is_alive, serving
 from tests.support.model_server import by_turn
 from tests.support.processes import write
 
@@ -145,3 +146,19 @@ async def test_pydantic_ais_toolset_works_and_a_lost_write_pauses(server, wrappe
         with pytest.raises(RunIncomplete, match="outcome of die is unknown"):
             await agent.run("go")
     assert server.requests[-1]["messages"][-1]["content"] == "hi"
+
+
+async def test_a_server_is_found_from_its_bare_address_by_a_client_and_by_the_doctor(server, capfd):
+    port = free_port()
+    program = AGENT_IN_A_TOOL.replace("mcp.run()", f"mcp.run('http', host='127.0.0.1', port={port})")
+    with serving(sys.executable, write("demo.py", program), ready="Uvicorn running"):
+        server.script = by_turn(("ask", {"query": "Inner question"}), "Done")
+        async with get_agent(toolsets=[get_mcp_client(f"http://127.0.0.1:{port}")]) as agent:
+            await run_agent(agent, prompt="go")
+        assert "[INFO] Text: \t|Inner answer\n" in capfd.readouterr().out
+        server.script = lambda body: ("final_result", {"description": "Better.", "returns": "Text."})
+        url = f"http://127.0.0.1:{port}/mcp"
+        assert [each.name for each in await tool_doctor_mcp(mcp_url=url)] == ["ask"]
+        command = [os.path.join(sysconfig.get_path("scripts"), "tool_doctor_mcp"), "--mcp-url", url, "--debug"]
+        done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert ('"name": "ask"' in done.stdout, "DEBUG:mcp" in done.stderr) == (True, True)

@@ -177,10 +177,10 @@ def test_fields_come_from_arguments_variables_files_and_defaults():
     write("base.yaml", "model: {name: filed}\nworkers: 3\nhosts: [x]\ncolour: red\nsize: 1")
     write("local.toml", 'colour = "blue"')
     write("more.json", '{"SIZE": 0}')
-    write("prod.env", "SHAPE=round\nMODEL_NAME=")
+    write("prod.ENV", "SHAPE=round\nMODEL_NAME=")
     write(".env", 'WORKERS=4\nHOSTS=y\nLIMITS={"a": 1}')
     os.environ["HOSTS"] = "a,b"
-    config = load_config("base.yaml", "local.toml", "more.json", "prod.env", config_class=Service)
+    config = load_config("base.yaml", "local.toml", "more.json", "prod.ENV", config_class=Service)
     assert config.model_dump() == {"model_name": "filed", "workers": 4, "hosts": ["a", "b"], "limits": {"a": 1}}
     assert [config.get(name, 9) for name in ("COLOUR", "size", "shape", "WORKERS", "NONE")] == [
         "blue",

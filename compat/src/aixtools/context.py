@@ -67,7 +67,8 @@ class Context:
         return f"<Context with {', '.join(map(str, self._values())) or 'nothing'}>"
 
     def _values(self) -> Mapping[str, Any]:
-        return next((each[self] for each in (*_runs(), _of_task.get() or {}) if self in each), self._of_creator)
+        layers = (*_runs(), _of_task.get())
+        return next((each[self] for each in layers if each and self in each), self._of_creator)
 
     def _store(self, values: Mapping[str, Any]) -> None:
         if runs := _runs():

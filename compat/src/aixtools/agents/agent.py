@@ -9,7 +9,7 @@ from typing import Any
 from aixtools.agents.foreign import as_stepwell_agent
 from aixtools.agents.foreign.agent import SdkAgent
 from aixtools.agents.foreign.assembly import add_prompts, add_tools, retries_of
-from aixtools.agents.foreign.limits import output_of
+from aixtools.agents.foreign.errors import output_of
 from aixtools.agents.foreign.output import output_type_of
 from aixtools.agents.foreign.refusal import refuse_given
 from aixtools.agents.foreign.running import run_as_sdk

@@ -4,9 +4,12 @@ import contextlib
 from collections.abc import AsyncIterator, Iterable
 from typing import Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict
 
 from aixtools.agents.agent import get_agent, run_agent
+from aixtools.agents.foreign import as_stepwell_agent
+from aixtools.agents.foreign.refusal import refuse_given
+from stepwell import overrides
 from stepwell.agent.agent import Agent
 from stepwell.agent.batch import run_batch
 from stepwell.agent.run import Run
@@ -14,6 +17,8 @@ from stepwell.errors import RunIncomplete
 
 
 class AgentQueryParams(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
     prompt: str
     id: str = ""
     agent: Any = None
@@ -44,7 +49,13 @@ run_agent_batch = agent_batch
 
 
 def _agent_of(query: AgentQueryParams) -> Agent:
-    return query.agent or get_agent(query.model, tools=query.tools, output_type=query.output_type)
+    if query.agent is None:
+        agent: Agent = get_agent(query.model, tools=query.tools, output_type=query.output_type)
+    else:
+        own = {"model": query.model, "tools": query.tools or None, "output_type": query.output_type is not str}
+        refuse_given("an AgentQueryParams that has an agent", **own)
+        agent = as_stepwell_agent(query.agent)
+    return overrides.changed(agent, debug=True) if query.debug else agent
 
 
 def _output_or_error(run: Run) -> Any:

@@ -32,9 +32,8 @@ class _Server(McpServer):
             raise UsageError(
                 f"Stepwell cannot honour {name} in {type(self).__name__}. Remove it, or use pydantic_ai.mcp.MCPToolset."
             )
-        name = id or tool_prefix
         super().__init__(
-            target, name=name, on_log=log_handler, connect_timeout=timeout, timeout=read_timeout, **address
+            target, name=id or tool_prefix, on_log=log_handler, connect_timeout=timeout, timeout=read_timeout, **address
         )
         self.id, self.tool_prefix, self.max_retries = id, tool_prefix, max_retries
 

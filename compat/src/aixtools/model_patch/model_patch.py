@@ -9,6 +9,7 @@ from aixtools.agents.foreign.messages import as_sdk_messages
 from aixtools.testing.aix_test_model import as_step
 from stepwell import overrides
 from stepwell.agent.agent import Agent
+from stepwell.errors import UsageError
 from stepwell.events import Emit, Reply
 from stepwell.models.model import Request
 from stepwell.testing import Scripted
@@ -50,6 +51,8 @@ def model_patch(model: Any, request_method: Callable[..., Any], request_stream_m
 
     Stepwell has one way to ask a model, so `request_method` serves streamed runs too.
     """
+    if not callable(request_method):
+        raise UsageError("Stepwell cannot honour request_stream_method alone in model_patch. Give request_method.")
     name = model if isinstance(model, str) else getattr(model, "name", "patched")
     return _Patched(
         name, lambda request: request_method(model, as_sdk_messages(request.messages), request.settings, request)

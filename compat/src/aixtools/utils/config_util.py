@@ -38,7 +38,7 @@ def get_variable_env(name: str, allow_empty: bool = True, default: Any = None) -
 def _read(path: Path) -> Mapping[Any, Any]:
     if not path.is_file():
         raise UsageError(f"There is no settings file {path}. Check the path.")
-    if ".env" in (path.name, path.suffix) or path.name.startswith(".env."):
+    if path.name.lower().endswith(".env") or path.name.startswith(".env."):
         status = path.stat()
         lines = settings._parse_env_file(str(path.absolute()), status.st_mtime_ns, status.st_size)
         return {name: value for name, value in lines.items() if value.strip()}

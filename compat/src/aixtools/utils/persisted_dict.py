@@ -83,7 +83,7 @@ class PersistedDict(dict[str, Any]):
     def __setitem__(self, key: object, value: Any) -> None:
         self.update({key: value})
 
-    def update(self, other: Any = (), /, **named: Any) -> None:  # type: ignore[override]
+    def update(self, other: Any = (), /, **named: Any) -> None:
         given = {str(key): self._text(key, value) for key, value in dict(other, **named).items()}
         with self._changing() as texts:
             texts |= given

@@ -34,6 +34,7 @@ def as_stepwell_agent(agent: Any) -> Agent:
         deps=_current(agent, "deps", None),
         retries=max(agent._resolve_tool_retries(), agent._resolve_output_retries()),
     )
+    vars(made)["_override_deps"] = agent._override_deps
     add_prompts(made, "system_prompt", agent._system_prompts)
     add_hooks(made, *(prompt_hook(each.function, once=not each.dynamic) for each in agent._system_prompt_functions))
     add_prompts(made, "instructions", _current(agent, "instructions", [i.instruction for i in agent._instructions]))

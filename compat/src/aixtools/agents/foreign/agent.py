@@ -4,10 +4,11 @@ import asyncio
 import contextlib
 import functools
 from collections.abc import AsyncIterator, Callable, Iterator
+from contextvars import ContextVar
 from typing import Any, NoReturn, Self
 
 from aixtools.agents.foreign.assembly import add_checks, add_hooks, add_tools
-from aixtools.agents.foreign.limits import output_of
+from aixtools.agents.foreign.errors import output_of
 from aixtools.agents.foreign.output import validator_check
 from aixtools.agents.foreign.prompts import prompt_hook
 from aixtools.agents.foreign.refusal import refusal, refuse_given
@@ -55,7 +56,7 @@ class SdkAgent(Agent):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self._identity = object()  # which its copies share
+        self._override_deps: ContextVar[bool] = ContextVar("override_deps", default=False)  # its copies share this
 
     @property
     def instructions(self) -> _Instructions:
@@ -121,7 +122,12 @@ class SdkAgent(Agent):
         fields = {name: value for name, value in given.items() if value is not None}
 
         def change(agent: Agent) -> Agent:
-            return overrides.changed(agent, **fields) if getattr(agent, "_identity", None) is self._identity else agent
+            is_ours = getattr(agent, "_override_deps", None) is self._override_deps
+            return overrides.changed(agent, **fields) if is_ours else agent
 
-        with overrides.overriding(change):
-            yield
+        token = self._override_deps.set(deps is not None or self._override_deps.get())
+        try:
+            with overrides.overriding(change):
+                yield
+        finally:
+            self._override_deps.reset(token)

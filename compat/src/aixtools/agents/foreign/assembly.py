@@ -3,12 +3,14 @@
 from collections.abc import Iterable
 from typing import Any
 
+from aixtools.agents.foreign.context import failures_in_a_row
+from aixtools.agents.foreign.errors import run_error
 from aixtools.agents.foreign.prompts import joined, prompt_hook, split_prompts
 from aixtools.agents.foreign.refusal import refusal
 from aixtools.agents.foreign.tools import as_tool
 from aixtools.agents.foreign.toolsets import SdkToolset, tools_of
 from stepwell.agent.agent import Agent, Grader
-from stepwell.agent.hooks import Hooks
+from stepwell.agent.hooks import Hooks, RequestDraft
 from stepwell.agent.setup import own_tools, tools_by_name
 from stepwell.errors import UsageError
 
@@ -38,6 +40,17 @@ def add_tools(agent: Agent, tools: Iterable[Any] | None = (), toolsets: Iterable
     agent.tools = [*agent.tools, *added]
     agent.retries = max([agent.retries, *(getattr(each, "max_retries", None) or 0 for each in added)])
     add_hooks(agent, *(prompt_hook(each.instructions) for each in added if isinstance(each, SdkToolset)))
+    limited = [each for each in own_tools(added) if getattr(each, "max_retries", None) is not None]
+    add_hooks(agent, *map(_own_retries, limited))
+
+
+def _own_retries(tool: Any) -> Hooks:
+    def check(draft: RequestDraft) -> None:
+        if draft.prompt is None and failures_in_a_row(draft.history, tool.name) > tool.max_retries:
+            message = f"{tool.name} used up its retries ({tool.max_retries}) in run {draft.run_id}. Raise max_retries."
+            raise run_error("retries", message, draft.run_id, "failed")
+
+    return Hooks(before_request=check)
 
 
 def retries_of(given: Any) -> Any:

@@ -1,26 +1,18 @@
-"""pydantic-ai's `UsageLimits` for one run, and the errors that its programs catch."""
+"""pydantic-ai's `UsageLimits` for one run."""
 
-import functools
-import sys
 from collections import Counter
 from typing import Any
 
 from aixtools.agents.foreign.assembly import add_checks, add_hooks
+from aixtools.agents.foreign.errors import run_error
 from aixtools.agents.foreign.refusal import refuse_given
 from stepwell import events
 from stepwell.agent.agent import Agent
 from stepwell.agent.hooks import CallDraft, Hooks
 from stepwell.agent.output import OUTPUT_TOOL
-from stepwell.agent.run import Run
-from stepwell.errors import RunIncomplete
 from stepwell.models.usage import Usage
 
 _COUNTED = ("input_tokens", "output_tokens", "total_tokens", "per_request_input_tokens", "tool_calls")
-_ERRORS = {
-    **dict.fromkeys(("max_steps", "max_total_tokens", "max_cost", "limit"), "UsageLimitExceeded"),
-    **dict.fromkeys(("retries", "cut_off", "filtered"), "UnexpectedModelBehavior"),
-    **dict.fromkeys(("unavailable", "timeout", "too_long", "refused"), "ModelAPIError"),
-}
 
 
 class Meter:
@@ -79,30 +71,4 @@ class Meter:
         for name, most in self._limits.items():
             if used[name] > most:
                 message = f"Run {self._run_id} exceeded its {name}_limit of {most} ({name}={used[name]}). Raise it."
-                raise _error("limit", message, self._run_id, "failed")
-
-
-def output_of(run: Run) -> Any:
-    """Raises `RunIncomplete` unless the run finished: one that is also what pydantic-ai would have raised."""
-    try:
-        return run.require_output()
-    except RunIncomplete as error:
-        raise _error(run.error_kind or "", str(error), run.id, run.status) from None
-
-
-def _error(kind: str, message: str, run_id: str, status: str) -> RunIncomplete:
-    if not sys.modules.get("pydantic_ai"):
-        return RunIncomplete(message, run_id, status)
-    return _both(_ERRORS.get(kind, "AgentRunError"))(message, run_id, status)
-
-
-@functools.cache
-def _both(name: str) -> type[RunIncomplete]:
-    from pydantic_ai import exceptions
-
-    def __init__(self: Any, message: str, run_id: str = "", status: str = "") -> None:
-        Exception.__init__(self, message)
-        vars(self).update(message=message, run_id=run_id, status=status, body=None, model_name="")
-
-    members = {"__init__": __init__, "__str__": Exception.__str__, "__module__": "aixtools"}
-    return type(name, (RunIncomplete, getattr(exceptions, name)), members)
+                raise run_error("limit", message, self._run_id, "failed")

@@ -84,6 +84,8 @@ async def run_as_sdk(
     options = {_RENAMED.get(name, name): value for name, value in options.items()}
     own = {name: value for name in RunOptions.__annotations__ if (value := options.pop(name, None)) is not None}
     agent, meter = _for_one_run(agent, **options), Meter()
+    if (overridden := getattr(agent, "_override_deps", None)) and overridden.get():
+        own.pop("deps", None)  # those of `agent.override` win
     if message_history:
         if own.get("history"):
             raise UsageError("Both message_history and history were given. Give one.")

@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator, Awaitable, Callable
 from typing import Any
 
-from aixtools.agents.foreign.limits import output_of
+from aixtools.agents.foreign.errors import output_of
 from aixtools.agents.foreign.running import Result
 from stepwell import events
 from stepwell.agent.streaming import stream_of
@@ -13,11 +13,12 @@ from stepwell.errors import ModelError, UsageError
 class StreamedResult:
     """Once the stream has ended, it has the members of a `Result` too."""
 
+    _result: Result | None = None
+
     def __init__(self, run: Callable[[events.Listener], Awaitable[Result]]) -> None:
         async def keep(listener: events.Listener) -> None:
             self._result = await run(listener)
 
-        self._result: Result | None = None
         self.events = stream_of(keep)
 
     async def stream_text(self, *, delta: bool = False, debounce_by: float | None = None) -> AsyncIterator[str]:

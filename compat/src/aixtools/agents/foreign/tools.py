@@ -60,8 +60,12 @@ def as_tool(given: Any, **options: Any) -> Any:
         from pydantic_ai import Tool as Definition
 
         return _from_sdk(Definition(given, **options))
-    tool = Tool(given, **options)
-    return Tool(functools.wraps(tool, updated=())(_translating(given, tool.is_async)), **{"name": tool.name} | options)
+    tool: AnyTool = Tool(given, **options)
+    wrapper = functools.wraps(tool, updated=())(_translating(given, tool.is_async))
+    if isinstance(given, functools.partial):
+        vars(wrapper)["func"] = given.func  # its type hints are resolved there
+    options["name"] = tool.name
+    return Tool(wrapper, **options)
 
 
 @contextlib.contextmanager
