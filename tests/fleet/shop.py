@@ -4,7 +4,7 @@ import asyncio
 import os
 from pathlib import Path
 
-from stepwell import Agent, Tool, ToolContext
+from stepwell import Agent, Tool, ToolContext, Workflow, workflow
 
 
 def enter(what):
@@ -50,3 +50,11 @@ async def check(order: str, gate: str) -> str:
 
 agent = Agent(name="shop", tools=[whoami, refund, charge, ship, check], deps="from-the-file")
 manager = Agent(name="manager", tools=[agent])
+
+
+@Workflow(max_wait=0)
+async def subscription(order: str, rounds: int, seconds: float) -> str:
+    for _ in range(rounds):
+        await workflow.sleep(seconds)
+    await charge(order)
+    return (await agent.run(await workflow.ask("Say what?"))).output

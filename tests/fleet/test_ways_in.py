@@ -258,3 +258,16 @@ async def test_a_resumed_eval_stops_what_its_dead_process_left_on_the_fleet(site
     run_id = await submit("hello")
     await stop_stragglers(journal, "attempt")
     assert (await journal.row(run_id)).status == "cancelled"
+
+
+async def test_a_workflow_sleeps_on_a_timer_and_waits_for_an_answer(fleet):
+    run_id = (await shop.subscription.run("monthly", 1, 3)).id
+    run = await reaches(run_id, "paused")
+    await (workflow := await workflow_of(run_id)).result()
+    kinds = [
+        event.WhichOneof("attributes").removesuffix("_event_attributes")
+        for event in (await workflow.fetch_history()).events
+    ]
+    assert "activity_task_completed" in kinds[: kinds.index("timer_fired")]
+    assert (await shop.subscription.resume(run_id, run.pending[0].result("thanks"))).output == "echo thanks"
+    assert fleet.writer_of("charge:monthly") is fleet.started[0]

@@ -105,8 +105,8 @@ class Workers:
             **settings,
         }
         self.started = []
-        self._folder = Path(folder)
-        self._folder.mkdir(exist_ok=True)
+        self.folder = Path(folder).resolve()
+        self.folder.mkdir(exist_ok=True)
 
     def __enter__(self):
         return self
@@ -118,6 +118,6 @@ class Workers:
             worker.wait()
 
     def start(self, *words, **settings):
-        log = self._folder / f"worker-{len(self.started)}.log"
+        log = self.folder / f"worker-{len(self.started)}.log"
         self.started.append(WorkerProcess(words, os.environ | self.settings | settings, log))
         return self.started[-1]

@@ -83,7 +83,6 @@ def execute(options: argparse.Namespace) -> int:
     )
     fleet, agents = Fleet.at(address), Agents(build_agent, Code(options.code))
     worker = Worker(fleet, open_journal(options.journal), agents, limits)
-    _log_to_stderr()
     ready = (
         f"Taking up to {limits.concurrency} runs at once from the queue {fleet.queue!r} at {fleet.address}. "
         f"The journal is {journal_path(options.journal)}"
@@ -94,6 +93,7 @@ def execute(options: argparse.Namespace) -> int:
 
 async def _work(worker: "Worker", ready: str) -> None:
     await worker.connect()
+    _log_to_stderr()
     loop = asyncio.get_running_loop()
     for number in (signal.SIGTERM, signal.SIGINT):
         try:
