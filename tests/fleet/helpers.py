@@ -9,13 +9,12 @@ from stepwell.agent import entry
 from stepwell.agent.recorder import load
 from stepwell.agent.run import Run
 from stepwell.fleet.connection import Fleet
-from stepwell.usercode import import_file
+from tests.fleet import shop
 from tests.support.model_server import ModelServer
 from tests.support.postgres import shared_postgres
 from tests.support.temporal import Workers, shared_temporal
 
 SHOP = Path(__file__).with_name("shop.py")
-shop = import_file(SHOP)
 
 
 def plan(*calls):
