@@ -2,8 +2,10 @@
 
     python -m benchmarks.serve [--runs 500] [--waves 10] [--store sqlite|postgres]
 
-Each run streams 40 words, calls a tool that writes, and streams 40 more. The model, a process of its own, answers
-none of a wave's runs until all are connected to it. Postgres must be on the PATH: source scripts/programs.sh
+Each run streams 20 words, calls a tool that writes, and streams 20 more. The model, a process of its own, answers
+none of a wave's runs until all are connected to it. At the kill a tenth of the runs are inside the write, and the
+others halfway through their first or second reply.
+Postgres must be on the PATH: source scripts/programs.sh
 """
 
 import argparse
@@ -32,7 +34,7 @@ from stepwell.journal.codec import to_plain
 from stepwell.journal.location import open_journal
 from stepwell.journal.store import Query
 
-WORDS = [f"word{number} " for number in range(40)]
+WORDS = [f"word{number} " for number in range(20)]
 MOST_GROWTH = 1.10
 WAVE_SECONDS = 600
 AGENT = '''
@@ -40,11 +42,11 @@ import asyncio
 from stepwell import Agent, Tool, ToolContext
 
 @Tool
-async def charge(ctx: ToolContext) -> str:
+async def charge(hang: bool, ctx: ToolContext) -> str:
     """Charge the customer."""
     with open("charges", "a") as charges:
         charges.write(ctx.run_id + "\\n")
-    await asyncio.sleep(0.2)
+    await asyncio.sleep(3600 if hang else 0.05)
     return "charged"
 
 agent = Agent(tools=[charge], name="bench")
@@ -54,6 +56,11 @@ agent = Agent(tools=[charge], name="bench")
 def serve_model(listener: socket.socket, together: int) -> None:
     waiting: dict[str, set[str]] = collections.defaultdict(set)
     gates: dict[str, asyncio.Event] = collections.defaultdict(asyncio.Event)
+
+    stalled: set[str] = set()
+
+    async def count_stalled(request: web.Request) -> web.Response:
+        return web.json_response(len(stalled))
 
     def chunk(finish: str | None = None, **delta: object) -> bytes:
         return b"data: %s\n\n" % json.dumps({"choices": [{"delta": delta, "finish_reason": finish}]}).encode()
@@ -67,18 +74,24 @@ def serve_model(listener: socket.socket, together: int) -> None:
         if len(waiting[wave]) == together:
             gates[wave].set()
         await gates[wave].wait()
+        is_first, hangs = len(messages) == 1, wave == "0" and int(number) % 10 == 0
+        stalls = wave == "0" and not hangs and is_first == bool(int(number) % 2)
         with contextlib.suppress(ConnectionError):
             for word in WORDS:
                 await response.write(chunk(content=word))
+                if stalls and word == WORDS[10] and number not in stalled:
+                    stalled.add(number)
+                    await asyncio.Event().wait()
                 await asyncio.sleep(0.02 + int(number) % 10 / 100)
-            if is_first := len(messages) == 1:
-                function = {"name": "charge", "arguments": "{}"}
+            if is_first:
+                function = {"name": "charge", "arguments": json.dumps({"hang": hangs})}
                 await response.write(chunk(tool_calls=[{"index": 0, "id": "1", "function": function}]))
             await response.write(chunk("tool_calls" if is_first else "stop") + b"data: [DONE]\n\n")
         return response
 
     app = web.Application()
     app.router.add_post("/v1/chat/completions", complete)
+    app.router.add_get("/v1/stalled", count_stalled)
     web.run_app(app, sock=listener, print=None, backlog=2048, access_log=None)
 
 
@@ -99,6 +112,10 @@ class Served:
     def kill(self) -> None:
         self.process.kill()
         self.process.wait()
+
+    async def stalled(self) -> int:
+        async with aiohttp.request("GET", f"{self._settings['OPENAI_BASE_URL']}/stalled") as response:
+            return int(await response.json())
 
     def charges(self) -> collections.Counter[str]:
         path = self.folder / "charges"
@@ -163,8 +180,9 @@ async def wave(served: Served, number: int, runs: int) -> list[Followed]:
 
 async def measure(served: Served, location: str, runs: int, waves: int) -> tuple[dict[str, str], list[str]]:
     first = asyncio.create_task(wave(served, 0, runs))
-    while served.charges().total() < runs // 3 and not first.done():
-        await asyncio.sleep(0.02)
+    writing, charged = len(range(0, runs, 10)), len(range(0, runs, 2))
+    while not first.done() and (served.charges().total() < charged or await served.stalled() < runs - writing):
+        await asyncio.sleep(0.2)
     served.kill()
     served.start()
     killed = await first
@@ -179,6 +197,7 @@ async def measure(served: Served, location: str, runs: int, waves: int) -> tuple
     cpu = sum(served.process.cpu_times()[:2]) - cpu
     charges, stored = served.charges(), len(await open_journal(location).rows(Query()))
     faults["did not finish"] += runs - statuses["finished"] - statuses["paused"]
+    faults["paused wrongly"] = abs(statuses["paused"] - writing)
     faults["repeated"] = charges.total() - len(charges) + abs(stored - runs * (waves + 1))
     cut = sum(run.connections > 1 for run in killed)
     figures = {

@@ -7,10 +7,9 @@ import time
 import pytest
 
 from stepwell import Agent, Attachment, Hooks, Tool, ToolContext, events, overrides
-from stepwell.agent import outside
+from stepwell.agent import entry, outside, runner
 from stepwell.errors import Blocked, ModelError, UsageError
 from stepwell.serve import Service, feed
-from stepwell.serve import service as service_module
 from stepwell.serve.refusals import Conflict, NotFound, Overloaded, Unavailable
 from stepwell.testing import Scripted, call
 from tests.support.serving import Talker, eventually, shop
@@ -185,8 +184,6 @@ async def test_only_its_own_runs_are_swept_up():
         agent.reference = {"agent": f"{file}:agent"}
         return agent
 
-    from stepwell.agent import entry
-
     async with Service(agent_in("/v1/a.py", Talker(held=True)), drain_seconds=0) as service:
         served = await service.start("ann", "Hi")
         by_hand = await entry.submit(service.agent, service.journal, "Hi", {"owner": "ann"})
@@ -274,8 +271,6 @@ async def test_a_run_that_must_wait_for_its_provider_sleeps_and_wakes(monkeypatc
 
 
 async def test_with_a_runner_nothing_is_driven_here(monkeypatch):
-    from stepwell.agent import entry, runner
-
     told = []
 
     class Runner:
@@ -323,7 +318,7 @@ async def test_a_listing_pages_through_every_run_once():
     assert [run.id for run in first + rest] == ids[::-1]
 
 
-@pytest.mark.parametrize("name", ["a\0b", "x" * (service_module.MAX_NAME + 1), "\ud800"])
+@pytest.mark.parametrize("name", ["a\0b", "x" * (257), "\ud800"])
 async def test_a_name_that_no_database_could_index_is_refused(name):
     async with Service(Agent(Talker())) as service:
         for user, options in ((name, {}), ("", {}), ("a", {"conversation": name}), ("a", {"idempotency_key": name})):

@@ -2,6 +2,7 @@
 examples:
   stepwell serve --agent agent.py                     # the runs API, OpenAI's routes and A2A at http://127.0.0.1:8000
   stepwell serve --agent agent.py --host 0.0.0.0      # with STEPWELL_TOKENS=ann:TOKEN,bob:TOKEN
+  stepwell serve --agent agent.py --chat              # also a chat page
   stepwell serve --mcp --tools tools.py               # each tool over MCP, on stdin and stdout
   stepwell serve --mcp --agent agent.py --port 8000   # the agent as one tool, at http://127.0.0.1:8000/mcp
 
@@ -23,21 +24,23 @@ from stepwell.cli.journal_options import count
 from stepwell.cli.live import reserved_stdout
 from stepwell.cli.main import FINISHED
 from stepwell.cli.terminal import note, safe
-from stepwell.errors import UsageError
+from stepwell.errors import MissingExtra, UsageError
 from stepwell.mcp.listening import LOOPBACK, USUAL_PORT, listen
 from stepwell.models.choose import configured_model
-from stepwell.serve.service import DRAIN_SECONDS, MAX_QUEUE, MAX_RUNS
+from stepwell.serve.service import DRAIN_SECONDS, MAX_QUEUE, MAX_RUNS, Service
 
 if TYPE_CHECKING:
     from stepwell.serve import AgentServer
 
 _LIMITS = ("max_runs", "max_queue", "drain_seconds")
-_HTTP_ONLY = ("allow_origin", "max_body", "pause_timeout", "pause_webhook", "no_access_log")
+_HTTP_ONLY = ("allow_origin", "pause_timeout", "pause_webhook", "no_access_log", "allow_url_host", "public_url")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     instead = parser.add_mutually_exclusive_group()
     instead.add_argument("--mcp", dest="over_mcp", action="store_true", help="speak MCP instead: on stdio, or --port")
+    instead.add_argument("--stdio", action="store_true", help="serve one client instead, as JSON-RPC on stdio")
+    instead.add_argument("--chat", action="store_true", help="add a chat page at /chat (needs the chainlit extra)")
     parser.add_argument("--port", metavar="N", type=count, help=f"default {USUAL_PORT}; 0 takes a free one")
     parser.add_argument("--host", metavar="ADDRESS", help=f"where to listen (default {LOOPBACK})")
     parser.add_argument("--allow-host", metavar="NAME", action="append", help="a Host that a proxy passes on")
@@ -47,7 +50,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     limits = parser.add_argument_group("limits")
     limits.add_argument("--max-runs", metavar="N", type=count, help=f"runs driven at once (default {MAX_RUNS})")
     limits.add_argument("--max-queue", metavar="N", type=count, help=f"runs that wait their turn (default {MAX_QUEUE})")
-    limits.add_argument("--max-body", metavar="MB", type=_amount, help="the size of a request (default 32)")
+    limits.add_argument("--max-body", metavar="MB", type=_megabytes, help="the size of a request (default 32)")
     limits.add_argument(
         "--drain-seconds",
         metavar="S",
@@ -57,27 +60,43 @@ def configure(parser: argparse.ArgumentParser) -> None:
     pauses = parser.add_argument_group("pauses")
     pauses.add_argument("--pause-timeout", metavar="S", type=_amount, help="deny what nobody has answered in S seconds")
     pauses.add_argument("--pause-webhook", metavar="URL", help="post each pause, signed with STEPWELL_WEBHOOK_SECRET")
+    a2a = parser.add_argument_group("A2A")
+    a2a.add_argument("--allow-url-host", metavar="HOST", action="append", help="where callers' URLs may point")
+    a2a.add_argument("--public-url", metavar="URL", help="this server's address in its card, when behind a proxy")
     add_agent_options(parser, mcp_flag="--with-mcp")
 
 
 def execute(options: argparse.Namespace) -> int:
     reference = reference_from(options)
     names_an_agent = bool(reference["agent"] or options.model or options.instructions)
-    if not (names_an_agent or options.tools or options.mcp):
+    if not (names_an_agent or options.tools or options.mcp) and (options.over_mcp or not configured_model()):
         raise UsageError("There is nothing to serve. Add --agent FILE.py:NAME, --tools FILE.py or --model M.")
     if options.over_mcp:
-        _refuse(options, (*_LIMITS, *_HTTP_ONLY), "--mcp")
+        _refuse(options, (*_LIMITS, "max_body", *_HTTP_ONLY), "--mcp")
         return _serve_mcp(options, reference, is_agent=names_an_agent)
     with _logging_to_stderr(requests=not options.no_access_log):
-        asyncio.run(_serve_http(_agent(options, reference), options))
+        if options.stdio:
+            _refuse(options, ("port", "host", "allow_host", *_HTTP_ONLY), "--stdio")
+            _serve_stdio(options, reference)
+        else:
+            asyncio.run(_serve_http(_agent(options, reference), options))
     return FINISHED
+
+
+def _serve_stdio(options: argparse.Namespace, reference: dict[str, Any]) -> None:
+    from stepwell.serve.clients import serve_stdio
+
+    with reserved_stdout():  # what a file prints as it is imported must not reach the client
+        what = asyncio.run(_checked_agent(agent := _agent(options, reference)))
+    service = Service(agent, **_given(options, _LIMITS))
+    note(f"Serving {what} over JSON-RPC on stdio")
+    asyncio.run(serve_stdio(service, max_body=options.max_body))
 
 
 async def _serve_http(agent: Agent, options: argparse.Namespace) -> None:
     from stepwell.serve import AgentServer
 
-    settings = _given(options, (*_LIMITS, "pause_timeout", "pause_webhook"))
-    settings |= {} if options.max_body is None else {"max_body": round(options.max_body * 2**20)}
+    settings = _given(options, (*_LIMITS, "max_body", "pause_timeout", "pause_webhook"))
     app = AgentServer(
         agent, allowed_hosts=options.allow_host or (), allowed_origins=options.allow_origin or (), **settings
     )
@@ -85,15 +104,31 @@ async def _serve_http(agent: Agent, options: argparse.Namespace) -> None:
     listener, origin = app.listen(host, USUAL_PORT if port is None else port)
     with listener:
         what = await _checked_agent(agent)
-        offers = {"runs": "POST /runs, described at /openapi.json", "OpenAI": f"base_url={origin}/v1"}
-        offers |= _add_protocols(app, options)
-        lines = "".join(f"\n  {name:9}{where}" for name, where in offers.items())
+        offers = {"runs": "/runs, described at /openapi.json", "OpenAI": "/v1"} | _add_protocols(app, options)
+        lines = "".join(f"\n  {name:10}{where}" for name, where in offers.items())
         await app.serve(listener, lambda: note(f"Serving {what} at {origin}{lines}"))
 
 
 def _add_protocols(app: "AgentServer", options: argparse.Namespace) -> dict[str, str]:
     """Gives where each of them is."""
-    return {}
+    from stepwell.serve.clients import add_rpc
+
+    add_rpc(app)
+    offers = {"JSON-RPC": "/rpc, a WebSocket", "A2A": "/.well-known/agent-card.json"}
+    try:
+        from stepwell.serve.a2a import add_a2a
+    except MissingExtra:
+        if options.allow_url_host or options.public_url:
+            raise
+        offers["A2A"] = "not offered. Install it with: pip install 'stepwell[a2a]'"
+    else:
+        add_a2a(app, public_url=options.public_url, url_hosts=options.allow_url_host or ())
+    if options.chat:
+        from stepwell.serve.chat import add_chat
+
+        add_chat(app)
+        offers["chat"] = "/chat/"
+    return offers
 
 
 def _serve_mcp(options: argparse.Namespace, reference: dict[str, Any], *, is_agent: bool) -> int:
@@ -153,6 +188,10 @@ def _amount(text: str) -> float:
         if 0 <= float(text) < math.inf:
             return float(text)
     raise argparse.ArgumentTypeError(f"{text!r} is not a number from 0 up")
+
+
+def _megabytes(text: str) -> int:
+    return round(_amount(text) * 2**20)
 
 
 class _SafeFormatter(logging.Formatter):

@@ -5,30 +5,28 @@ import contextlib
 import functools
 import hashlib
 import inspect
-import json
 import os
-import re
-import time
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Coroutine, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, Self, TypeVar, cast
+from typing import Any, Self, cast
 
 from stepwell import plain
 from stepwell.agent import entry, outside
 from stepwell.agent.agent import Agent
 from stepwell.agent.due import due_runs, is_due
-from stepwell.agent.recorder import holding
 from stepwell.agent.runner import Runner, configured_runner, drives_here
 from stepwell.agent.waiting import waiting_calls
-from stepwell.errors import RunBusy, StepwellError, UsageError
+from stepwell.errors import StepwellError, UsageError
 from stepwell.events import Decision, Delta, Event, RunStarted
 from stepwell.journal.memory import MemoryJournal
 from stepwell.journal.store import Journal, Query, RunRow
 from stepwell.messages import Attachment, Message
 from stepwell.serve import following
 from stepwell.serve.drivers import Drivers, every, log
+from stepwell.serve.naming import check_name, fingerprint, source_of
 from stepwell.serve.refusals import Conflict, NotFound, Overloaded, Unavailable
 from stepwell.serve.served import RESERVED, ServedRun, ServedStatus, describe, first_event, mark_of
+from stepwell.serve.turns import free_conversation, let_go, turn, when_free
 from stepwell.serve.uploads import as_run_files
 from stepwell.tools.tool import check_positive
 
@@ -36,11 +34,7 @@ MAX_RUNS = 500
 MAX_QUEUE = 1000
 DRAIN_SECONDS = 20.0
 SWEEP_SECONDS = 1.0
-BUSY_SECONDS = 10.0
-MAX_NAME = 256
-_UNSTORABLE = re.compile("[\x00-\x1f\ud800-\udfff]")
 
-T = TypeVar("T")
 Adapter = Callable[[Agent, Any], Agent | Awaitable[Agent]]
 RunList = list[ServedRun]
 
@@ -79,7 +73,7 @@ class Service:
         self._passed_on: dict[str, int] = {}
         """Due runs that the runner was told of, each with the number of its last event then."""
         self._foreign: set[str] = set()
-        self._source = _source_of(agent)
+        self._source = source_of(agent)
 
     async def __aenter__(self) -> Self:
         """It may be entered more than once, by several apps. It drains when the last one leaves."""
@@ -130,7 +124,9 @@ class Service:
 
     def id_for(self, user: str, idempotency_key: str) -> str:
         """The id that a run started with this key has, or will have."""
-        return hashlib.sha256(plain.dumps([self.agent.name, user, idempotency_key]).encode()).hexdigest()[:24]
+        return hashlib.sha256(plain.dumps([self.agent.name, self._source, user, idempotency_key]).encode()).hexdigest()[
+            :24
+        ]
 
     async def start(
         self,
@@ -150,24 +146,26 @@ class Service:
         `private` is kept with the run, out of its caller's sight and reach. `more` are further `RunOptions`.
         """
         for what, name in (("user", user), ("conversation", conversation), ("idempotency key", idempotency_key)):
-            _check_name(what, name)
+            check_name(what, name)
         journal = self.journal
-        if RESERVED in (metadata or {}):
+        if RESERVED in (kept := plain.as_json(metadata or {})):
             raise UsageError(f"The metadata key {RESERVED!r} is reserved. Choose another.")
         run_id = self.id_for(user, idempotency_key) if idempotency_key else os.urandom(8).hex()
         mark = {"run": run_id, "source": self._source, "private": plain.as_json(private or {})}
         options = entry.RunOptions(run_id=run_id, owner=user, history=history)
         async with contextlib.AsyncExitStack() as stack:
             if idempotency_key:
-                mark["request"] = _fingerprint(prompt, files, conversation, history, metadata)
-                await stack.enter_async_context(self._turn(f"starting {run_id}"))
+                mark["request"] = fingerprint([prompt, [*files], conversation or None, [*history], kept, more])
+                await stack.enter_async_context(self.turn(f"starting {run_id}"))
                 if await journal.row(run_id):
                     return await self._started_before(user, run_id, mark["request"])
             stack.enter_context(self._admitted())
             stack.enter_context(self._handling(run_id))
             if conversation:
-                options["conversation"] = await stack.enter_async_context(self._free(user, conversation))
-            options["metadata"] = {**plain.as_json(metadata or {}), RESERVED: mark}
+                options["conversation"] = await stack.enter_async_context(
+                    free_conversation(journal, user, conversation)
+                )
+            options["metadata"] = {**kept, RESERVED: mark}
             options["files"] = stack.enter_context(as_run_files(files))
             with self._choosing_driver(mark):
                 await entry.submit(await self._adapted(mark), journal, prompt, cast(entry.RunOptions, more | options))
@@ -189,8 +187,8 @@ class Service:
         limit: int = 50,
     ) -> RunList:
         """The user's runs, the one last written to first. For the next page, pass the last `updated` as `before`."""
-        _check_name("user", user)
-        _check_name("conversation", conversation)
+        check_name("user", user)
+        check_name("conversation", conversation)
         stored: Any = None if status in ("queued", "sleeping") else status
         query = Query(status=stored, agent=self.agent.name, parent="", owner=user, conversation=conversation or None)
         found: RunList = []
@@ -220,7 +218,7 @@ class Service:
             for decision in decisions:
                 signed = replace(decision, by=by or user, screened=False)
                 record = functools.partial(outside.record_decision, agent, self.journal, run_id, signed, None, None)
-                if not await _when_free(record):
+                if not await when_free(record):
                     raise _not_waiting(decision.call_id, run_id)
             return await self.get(user, run_id)
 
@@ -231,7 +229,7 @@ class Service:
             return await describe(self.journal, row, started)
         with self._admitted():
             async with self._making_due(run_id, started):
-                await self._let_go(run_id)
+                await let_go(self.journal, run_id)
                 await outside.wake(self.journal, run_id)
                 return await self.get(user, run_id)
 
@@ -305,7 +303,7 @@ class Service:
         return bool(mark) and started.agent == self.agent.name and mark.get("source") == self._source
 
     async def _own(self, user: str, run_id: str) -> tuple[RunRow, RunStarted]:
-        _check_name("user", user)
+        check_name("user", user)
         row = await self.journal.row(run_id) if run_id.isascii() and run_id.isalnum() else None
         if row and row.owner == user and self._serves(started := await first_event(self.journal, run_id)):
             return row, started
@@ -345,31 +343,9 @@ class Service:
             yield
         await self._hand_on(run_id, 0, mark_of(started))
 
-    @contextlib.asynccontextmanager
-    async def _turn(self, name: str) -> AsyncIterator[None]:
-        """Among all the processes on this journal."""
-        async with contextlib.AsyncExitStack() as stack:
-            await _when_free(lambda: stack.enter_async_context(holding(self.journal, name)))
-            yield
-
-    @contextlib.asynccontextmanager
-    async def _free(self, user: str, name: str) -> AsyncIterator[str]:
-        """Gives the conversation's own name, which any of its runs' ids stands for."""
-        if (named := await self.journal.row(name)) and named.owner == user:
-            name = named.conversation
-        async with self._turn(f"continuing {plain.dumps([user, name])}"):
-            rows = await self.journal.rows(Query(conversation=name, owner=user))
-            if last := max(rows, key=lambda row: row.created, default=None):
-                if last.status in ("running", "interrupted", "paused") or last.wake_at is not None:
-                    doing = "waits for a decision" if last.status == "paused" and not last.wake_at else "is in progress"
-                    raise Conflict(f"Run {last.id} of this conversation {doing}. Let it end, or cancel it, first.")
-                await self._let_go(last.id)
-            yield name
-
-    async def _let_go(self, run_id: str) -> None:
-        """Wait for the driver of a run that has stopped to release it."""
-        async with self._turn(run_id):
-            pass
+    def turn(self, name: str) -> contextlib.AbstractAsyncContextManager[None]:
+        """A lock among all the processes on this journal, which waits a while before it raises `Conflict`."""
+        return turn(self.journal, name)
 
     def _runner_for(self, mark: Mapping[str, Any]) -> Runner | None:
         return None if self._adapters.keys() & mark.get("private", {}).keys() else self._runner
@@ -410,38 +386,5 @@ class Service:
         return agent
 
 
-async def _when_free(attempt: Callable[[], Awaitable[T]]) -> T:
-    """A caller hears of a pause just before the driver lets go of the run."""
-    deadline, pause = time.monotonic() + BUSY_SECONDS, 0.005
-    while True:
-        try:
-            return await attempt()
-        except RunBusy:
-            if time.monotonic() > deadline:
-                raise Conflict("The run is in progress. Try again when it has stopped.") from None
-        await asyncio.sleep(pause := min(pause * 2, 0.2))
-
-
 def _not_waiting(call_id: str, run_id: str) -> Conflict:
     return Conflict(f"Call {call_id[:100]!r} is not waiting in run {run_id}. Read the run again.")
-
-
-def _source_of(agent: Agent) -> str:
-    """Tells apart agents that share a journal and were given no name. The folder changes between releases."""
-    if agent.name != "agent":
-        return ""
-    return os.path.basename(agent.reference.get("agent") or "").removesuffix(":agent")
-
-
-def _check_name(what: str, name: str | None) -> None:
-    if not name and what != "user":
-        return
-    if not isinstance(name, str) or not 0 < len(name) <= MAX_NAME or _UNSTORABLE.search(name):
-        raise UsageError(f"The {what} must be text of 1 to {MAX_NAME} characters, with no control characters.")
-
-
-def _fingerprint(
-    prompt: str, files: Sequence[Attachment], conversation: str | None, history: Sequence[Message], metadata: object
-) -> str:
-    request = [prompt, list(files), conversation or None, list(history), plain.as_json(metadata or {})]
-    return hashlib.sha256(json.dumps(request, sort_keys=True, default=plain.fields_of).encode()).hexdigest()[:32]

@@ -174,7 +174,7 @@ async def json_of(request: Request) -> Any:
         value = plain.loads(settings.decode_text(await request.body()))
     except ValueError as error:
         raise UsageError(f"The body is not JSON ({error}). Send a JSON object.") from None
-    return _storable(value, MAX_DEPTH)
+    return storable(value, MAX_DEPTH)
 
 
 def parsed(shape: type[Shape], value: object, where: str = "body") -> Shape:
@@ -195,7 +195,7 @@ def _in_words(shape: type[BaseModel], problem: Any) -> str:
     return f"{place}: {problem['msg'].removeprefix('Value error, ')}".removeprefix(": ")
 
 
-def _storable(value: Any, depth: int) -> Any:
+def storable(value: Any, depth: int) -> Any:
     """Half of a surrogate pair, which JavaScript leaves when it cuts a string, becomes U+FFFD."""
     if isinstance(value, str):
         return value if value.isascii() else value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
@@ -204,5 +204,5 @@ def _storable(value: Any, depth: int) -> Any:
     if isinstance(value, dict | list) and not depth:
         raise UsageError(f"The body is nested more than {MAX_DEPTH} deep. Flatten it.")
     if isinstance(value, dict):
-        return {_storable(name, 0): _storable(item, depth - 1) for name, item in value.items()}
-    return [_storable(item, depth - 1) for item in value] if isinstance(value, list) else value
+        return {storable(name, 0): storable(item, depth - 1) for name, item in value.items()}
+    return [storable(item, depth - 1) for item in value] if isinstance(value, list) else value

@@ -34,7 +34,7 @@ async def receive(service: Service, hosts: AllowedHosts, user: str, request: Sen
     run = await service.get(user, message.task_id)
     if message.context_id not in ("", run.conversation):
         raise UsageError(f"Task {run.id} belongs to the context {run.conversation}. Send that one, or none.")
-    async with service._turn(f"answering {run.id}"):
+    async with service.turn(f"answering {run.id}"):
         return await _answer(service, await service.get(user, run.id), request)
 
 
@@ -80,7 +80,7 @@ async def _answer(service: Service, run: ServedRun, request: SendMessageRequest)
 
 
 async def _note(service: Service, run: ServedRun, value: dict[str, str]) -> None:
-    async with service._turn(run.id):
+    async with service.turn(run.id):
         recorder = Recorder(service.journal, run.id, await load(service.journal, run.id))
         if recorder.state.seq != run.seq:
             raise Conflict(f"Task {run.id} has changed since it asked. Read it again.")

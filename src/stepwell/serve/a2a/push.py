@@ -144,7 +144,7 @@ class Push:
     @contextlib.asynccontextmanager
     async def _editing(self, task_id: str) -> AsyncIterator[Webhooks]:
         journal, run_id = self._service.journal, _PREFIX + task_id
-        async with self._service._turn(f"editing {run_id}"):
+        async with self._service.turn(f"editing {run_id}"):
             before = await self._webhooks(task_id)
             yield (after := dict(before))
             if before and not after:

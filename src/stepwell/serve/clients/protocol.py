@@ -19,8 +19,9 @@ from stepwell.serve.clients.declared import DeclaredTool, specs_for
 from stepwell.serve.clients.wire import CODE_FOR_STATUS, FAILED, PROTOCOL, event_as_json
 from stepwell.serve.refusals import Conflict, Refusal, explain
 from stepwell.serve.served import ServedStatus
-from stepwell.serve.service import Service, _when_free
-from stepwell.serve.shapes import MAX_DEPTH, MAX_LISTED, File, _storable, run_as_json
+from stepwell.serve.service import Service
+from stepwell.serve.shapes import MAX_DEPTH, MAX_LISTED, File, run_as_json, storable
+from stepwell.serve.turns import when_free
 from stepwell.tools.context import ToolContext
 
 log = logging.getLogger("stepwell.serve")
@@ -69,7 +70,7 @@ class ClientProtocol:
         return connection
 
     async def _call(self, user: str, name: str, params: Any, send_item: SendItem) -> Any:
-        params = _storable(params, MAX_DEPTH)
+        params = storable(params, MAX_DEPTH)
         if method := self._own.get(name):
             return await method.begin(params, Caller(send_item, user=user))
         if not (method := self._added.get(name)):
@@ -148,7 +149,7 @@ class ClientProtocol:
         """Of all the clients that ask with one `attempt`, one is told yes, and only once that is on the disk."""
         run = await self._service.get(caller.user, run_id)
         waits = any(call.id == call_id for call in run.pending)
-        if not waits or not await _when_free(lambda: self._store_start(run_id, call_id, attempt, effect)):
+        if not waits or not await when_free(lambda: self._store_start(run_id, call_id, attempt, effect)):
             raise Conflict(f"Call {call_id[:100]} does not wait for a client now. Do not run it; follow the run again.")
         return {"attempt": attempt + 1}
 
