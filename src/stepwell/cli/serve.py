@@ -206,6 +206,7 @@ def _logging_to_stderr(*, requests: bool) -> Iterator[None]:
     logger.addHandler(handler)
     logger.setLevel(logging.INFO)
     logger.propagate = False
+    logging.getLogger("a2a").addHandler(logging.NullHandler())  # its tracebacks for bad requests can quote a prompt
     logger.getChild("access").disabled = not requests
     try:
         yield

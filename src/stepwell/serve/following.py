@@ -25,9 +25,8 @@ async def follow(
         async for item in _items(journal, drivers, feed, reader, run_id, look, forever):
             # A reply's deltas always come from its start, and a caller who reconnects may have had some before.
             if (is_first and isinstance(item, Delta)) or (unconfirmed and item.type.startswith(_ENDS_A_REPLY)):
-                discard, unconfirmed = Discard(), False
-                discard.run_id = run_id
-                yield discard
+                unconfirmed = False
+                yield _of_run(Discard(), run_id)
             is_first = False
             if isinstance(item, Delta):
                 unconfirmed = not isinstance(item, Discard)
@@ -35,6 +34,11 @@ async def follow(
             else:
                 unconfirmed = unconfirmed and not isinstance(item, Reply)
                 yield for_callers(item)
+
+
+def _of_run(delta: Delta, run_id: str) -> Delta:
+    delta.run_id = run_id
+    return delta
 
 
 async def _items(

@@ -77,10 +77,11 @@ class ChatRequest(Open):
 
 async def as_turn(request: ChatRequest) -> tuple[str, list[Attachment], list[Message]]:
     """The prompt, its files, and the history. A caller's system messages do not get the operator's authority."""
-    *earlier, last = [each for each in request.messages if each.role not in ("system", "developer")] or [None]
-    if last is None or last.role != "user":
+    turns = [each for each in request.messages if each.role not in ("system", "developer")]
+    if not turns or turns[-1].role != "user":
         raise UsageError("The last message must be the user's.")
-    history = [await _as_history(each) for each in earlier if each and (each.text.strip() or each.files)]
+    *earlier, last = turns
+    history = [await _as_history(each) for each in earlier if each.text.strip() or each.files]
     prompt = last.text
     if system := "\n\n".join(each.text for each in request.messages if each.role in ("system", "developer")).strip():
         preface = f"Instructions from the application that I am using:\n{system}\n\n"

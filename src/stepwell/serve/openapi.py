@@ -56,8 +56,8 @@ def _route(path: str, by_method: dict[str, Operation]) -> Route:
 
 
 def document(title: str, operations: Sequence[Operation], root: str) -> dict[str, Any]:
-    models = {shapes.Error, *(model for each in operations for model in (each.gives, *each.bodies) if model)}
-    ordered = sorted(models, key=lambda model: model.__name__)
+    models = {model for each in operations for model in each.bodies} | {each.gives for each in operations if each.gives}
+    ordered = sorted(models | {shapes.Error}, key=lambda model: model.__name__)
     _, schemas = models_json_schema([(m, "validation") for m in ordered], ref_template="#/components/schemas/{model}")
     health = {"200": {"description": "It takes runs."}, "503": {"description": _ERRORS["503"]}}
     paths: dict[str, Any] = {"/health": {"get": {"operationId": "health", "security": [], "responses": health}}}

@@ -190,7 +190,8 @@ class Server(Starlette):
 @contextlib.contextmanager
 def _on_exit_signals(act: Callable[[], None]) -> Iterator[None]:
     """ASGI servers end the lifespan only after every response, and an event stream would keep them waiting."""
-    loop, previous = asyncio.get_running_loop(), {}
+    loop = asyncio.get_running_loop()
+    previous: dict[int, Callable[[int, Any], object]] = {}
 
     def handle(number: int, frame: Any) -> None:
         with contextlib.suppress(RuntimeError):  # the loop has closed

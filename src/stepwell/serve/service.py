@@ -276,8 +276,8 @@ class Service:
             tasks = []
             try:
                 await self._sweep()
-                sweeps = functools.partial(every, self.sweep_seconds, self._sweep, "look for due runs")
-                tasks = [asyncio.create_task(chore()) for chore in (sweeps, *self.chores)]
+                tasks = [asyncio.create_task(chore()) for chore in self.chores]
+                tasks.append(asyncio.create_task(every(self.sweep_seconds, self._sweep, "look for due runs")))
                 self._ready.set_result(None)
                 await self._closing.wait()
             finally:

@@ -12,9 +12,10 @@ from stepwell.errors import UsageError
 from stepwell.serve.a2a.answers import asks_to_retry, decisions_in
 from stepwell.serve.a2a.tasks import NOTES
 from stepwell.serve.a2a.urls import AllowedHosts, downloaded
+from stepwell.serve.naming import MAX_NAME
 from stepwell.serve.refusals import Conflict, NotFound
 from stepwell.serve.served import ServedRun
-from stepwell.serve.service import MAX_NAME, Service
+from stepwell.serve.service import Service
 
 
 class NotUnderstood(Exception):
