@@ -1,6 +1,7 @@
 """Writing agentfiles, and small things to put in them."""
 
 import json
+import os
 import sys
 from pathlib import Path
 
@@ -60,3 +61,22 @@ def own_imports(tmp_path, monkeypatch):
     for name, module in list(sys.modules.items()):
         if str(tmp_path) in repr(vars(module).get("__spec__") if module else ""):
             del sys.modules[name]
+
+
+def fake_engines(**works):
+    """Puts alone on the PATH programs of those names, which fail or only note what they were asked. Gives the notes."""
+    log = write("bin/asked.jsonl", "").absolute()
+    for name, is_working in works.items():
+        script = f"""\
+            #!{sys.executable} -IS
+            import json, os, sys
+            secrets = [open(word.split("src=")[1]).read() for word in sys.argv if word.startswith("id=network")]
+            asked = {{"words": [{name!r}, *sys.argv[1:]], "env": dict(os.environ), "network": "".join(secrets)}}
+            print(json.dumps(asked), file=open({str(log)!r}, "a"))
+            if "inspect" in sys.argv:
+                print(json.dumps([{{"Config": {{"Labels": {{"stepwell.variables": "SHOP_TOKEN UNSET PATH"}}}}}}]))
+            sys.exit({int(not is_working)})
+            """
+        write(f"bin/{name}", script).chmod(0o755)
+    os.environ["PATH"] = str(log.parent)
+    return lambda: [json.loads(line) for line in log.read_text().splitlines()]

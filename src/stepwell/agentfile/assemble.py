@@ -97,7 +97,7 @@ def _settings(file: Agentfile, key: str, override: str | None) -> dict[str, Any]
     gap = seconds_between(governance.rate_limit)
     model: Any = name
     if gap or providers.is_ours(name):
-        model = PacedModel(lambda: providers.make_model(name), shared_pace(file.path, block, gap) if gap else None)
+        model = PacedModel(name, providers.make_model, shared_pace(file.path, block, gap) if gap else None)
     return {
         "model": model,
         "model_settings": _model_settings(runtime, name, has_defaults=written not in (None, "local")),

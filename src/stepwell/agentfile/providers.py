@@ -81,6 +81,12 @@ def make_model(name: str | None) -> Model:
     return ChatModel(model, url, settings.get(variable), name=name, key_variable=variable)
 
 
+def extras_for(name: str) -> set[str]:
+    providers = {each.strip().partition(":")[0] for each in name.split(",")}
+    bridged = providers - {"local", "openai", "azure", "openrouter", "ollama", "ai-gateway", *_CHAT}
+    return (providers & {"local"}) | ({"providers"} if bridged else set())
+
+
 def variables_of(name: str) -> list[str]:
     """The settings that a model, or a chain of them, reads."""
     providers = [each.strip().partition(":")[0].removesuffix("-responses") for each in name.split(",")]

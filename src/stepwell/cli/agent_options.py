@@ -63,6 +63,7 @@ def build_agent(reference: Mapping[str, Any]) -> Agent:
     named, environment = reference.get("agent"), reference.get("environment")
     added: list[AnyTool | Toolset] = [tool for path in reference.get("tools", ()) for tool in tools_in(path)]
     added += _servers(reference.get("mcp", ()))
+    agent: Any
     changes = {name: reference[name] for name in _OVERRIDES if name in reference}
     if named and is_agentfile(named):
         from stepwell.agentfile.assemble import load_agent
@@ -73,6 +74,8 @@ def build_agent(reference: Mapping[str, Any]) -> Agent:
         raise UsageError("--environment goes with an agentfile. Add --agent agentfile.yaml, or leave it out.")
     else:
         agent = import_object(named, "agent") if named else Agent()
+    if callable(getattr(agent, "as_agent", None)) and not isinstance(agent, type):  # another toolkit's kind of agent
+        agent = agent.as_agent()
     if not isinstance(agent, Agent):
         raise UsageError(f"{named} is a {type(agent).__name__}. Name a stepwell.Agent.")
     agent = dataclasses.replace(agent, tools=[*agent.tools, *added], **changes)

@@ -3,6 +3,8 @@ examples:
   stepwell run "What is 17 * 23?" --tools tools.py
   git diff | stepwell run "Write a commit message" --model openai:gpt-4o
   stepwell run --continue "Shorter, please"
+  stepwell run "Where is order 7?" --agent agentfile.yaml --environment prod
+  stepwell run --image stepwell/shop "Where is order 7?"
 
 exit codes: 0 finished, 1 failed, 2 wrong usage, 3 paused, 130 cancelled
 """
@@ -35,9 +37,22 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--file", metavar="F", action="append", default=[], help="attach a file; repeatable")
     add_agent_options(parser)
     add_journal_options(parser)
+    group = parser.add_argument_group("in a container")
+    group.add_argument("--image", metavar="IMAGE", help="run an image that stepwell build made")
+    group.add_argument(
+        "--env", metavar="NAME[=VALUE]", action="append", default=[], help="pass one more variable; repeatable"
+    )
+    group.add_argument("--engine", choices=("docker", "podman", "buildah"), help="default: the one that has the image")
+    group.add_argument("--exec", nargs=argparse.REMAINDER, help="run this stepwell command in it instead; comes last")
 
 
 def execute(options: argparse.Namespace) -> int:
+    if options.image:
+        from stepwell.cli.in_image import run_in_image
+
+        return run_in_image(options)
+    if options.env or options.engine or options.exec is not None:
+        raise UsageError("--env, --engine and --exec go with --image. For an agentfile's, use --environment.")
     with reserved_stdout() as stdout:
         run_options: dict[str, Any] = {"files": options.file}
         if options.go_on or options.conversation:

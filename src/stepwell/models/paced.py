@@ -33,12 +33,12 @@ class Pace:
 class PacedModel:
     """The model is made when first needed, so that an agent can be built, and replayed, without its key."""
 
-    def __init__(self, make: Callable[[], Model], pace: Pace | None = None) -> None:
-        self._make, self._pace = make, pace
+    def __init__(self, wanted: str | None, make: Callable[[str | None], Model], pace: Pace | None = None) -> None:
+        self.wanted, self._make, self._pace = wanted, make, pace
 
     @functools.cached_property
     def _model(self) -> Model:
-        return self._make()
+        return self._make(self.wanted)
 
     @property
     def name(self) -> str:

@@ -1,0 +1,5 @@
+import sys
+
+from ninetrix.cli import main
+
+sys.exit(main())

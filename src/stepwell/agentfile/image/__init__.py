@@ -1,0 +1,1 @@
+"""From an agentfile to a container image. docs/images.md is the manual."""
