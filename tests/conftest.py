@@ -12,7 +12,7 @@ settings.load_profile("seeded")
 
 PROVIDER_VARIABLE = re.compile(
     r"STEPWELL_(?!CACHE)|MODEL_|OPENAI_|AZURE_|OLLAMA_|OPENROUTER_|ANTHROPIC_|BEDROCK_|AI_GATEWAY_|"
-    r"OTEL_|VDB_|DATA_(DB_)?DIR$|.*_API_KEY$"
+    r"POSTGRES_URL$|OTEL_|VDB_|DATA_(DB_)?DIR$|.*_API_KEY$"
 )
 
 

@@ -144,7 +144,10 @@ class Agent:
             if not isinstance(decision, Decision):
                 raise UsageError(f"{decision!r} is not a decision. Make one with run.pending[0].approve().")
             if not await outside.record_decision(self, journal, run_id, decision, deps, on_event):
-                raise UsageError(f"Call {decision.call_id} is not waiting in run {run_id}. See: stepwell show {run_id}")
+                raise UsageError(
+                    f"Call {decision.call_id} is not waiting in run {run_id}. If it was decided already, resume "
+                    f"with no decision. See: stepwell show {run_id}"
+                )
         return await self._resume(journal, run_id, deps, on_event)
 
     async def fork(

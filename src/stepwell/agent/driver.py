@@ -16,6 +16,8 @@ from stepwell.events import Listener
 from stepwell.journal.store import Journal
 from stepwell.tools.context import Report, ToolContext
 
+OUR_METADATA = "stepwell"
+"""The key under which a server keeps its own notes on a run."""
 OTLP_VARIABLES = ("OTEL_EXPORTER_OTLP_ENDPOINT", "OTEL_EXPORTER_OTLP_TRACES_ENDPOINT")
 
 
@@ -61,7 +63,7 @@ class Driver(Recorder):
             call.attempts if call else 1,
             started.owner,
             self.session,
-            copy.deepcopy(started.metadata) if started.metadata else {},
+            {name: copy.deepcopy(value) for name, value in started.metadata.items() if name != OUR_METADATA},
             call.last_progress if call else {},
             call is not None and call.retry_at == call.attempts,
             report,

@@ -25,7 +25,7 @@ from stepwell.agent.setup import Setup
 from stepwell.agent.state import State
 from stepwell.errors import Blocked, RunBusy, UsageError
 from stepwell.events import Listener
-from stepwell.journal.store import Journal, Query
+from stepwell.journal.store import Journal, Query, conversation_lock
 from stepwell.messages import Attachment, Message, ToolSpec
 
 if TYPE_CHECKING:
@@ -175,7 +175,7 @@ async def _new_run(
             named = await journal.row(name)
             name = started.conversation = named.conversation if named and named.owner == started.owner else name
             busy = f"Conversation {name} has a run in progress. Wait for it to end."
-            await held.enter_async_context(holding(journal, f"conversation {name} of {started.owner}", busy))
+            await held.enter_async_context(holding(journal, conversation_lock(name, started.owner), busy))
             turns = await journal.rows(Query(conversation=name, owner=started.owner))
             if previous := max(turns, key=lambda row: row.created, default=None):
                 model = previous.model

@@ -69,12 +69,12 @@ async def drive(driver: Driver, prompt: events.Prompt | None = None) -> None:
     except JournalError:
         raise
     except (asyncio.CancelledError, KeyboardInterrupt):
-        if driver.must_let_go and not watcher.done():
+        if driver.must_let_go and not _was_asked(watcher):
             stop(driver, driver.setup.tools, events.RunQueued(), "its process shut down while it ran")
         else:
             stop(driver, driver.setup.tools, events.RunCancelled(), "it was cancelled while it ran")
         await driver.commit()
-        if not watcher.done():
+        if not _was_asked(watcher):
             raise
     except Exception as error:
         blocked = isinstance(error, Blocked)
@@ -84,10 +84,15 @@ async def drive(driver: Driver, prompt: events.Prompt | None = None) -> None:
         if not blocked:
             raise
     finally:
-        if not watcher.cancel():
+        if not watcher.cancel() and _was_asked(watcher):
             task.uncancel()
     await driver.commit()
     await driver.settle()
+
+
+def _was_asked(watcher: asyncio.Task[None]) -> bool:
+    """A loop that closes cancels the watcher too, which is not a person's request."""
+    return watcher.done() and not watcher.cancelled()
 
 
 def stop(recorder: Recorder, tools: Mapping[str, AnyTool], ending: events.Event, cause: str) -> None:

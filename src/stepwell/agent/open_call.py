@@ -79,6 +79,8 @@ class OpenCall:
         match event:
             case events.CallStarted():
                 self.effect, self.attempts = event.effect, self.attempts + 1
+                if self.phase == "asked":
+                    self.detail = "a client started it and gave no result"
             case events.CallFinished():
                 self.finished = event
             case events.ApprovalRequested():

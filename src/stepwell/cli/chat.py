@@ -23,7 +23,7 @@ from stepwell.agent.run import Run
 from stepwell.agent.setup import Setup
 from stepwell.cli.agent_options import add_agent_options, build_agent, reference_from
 from stepwell.cli.asking import ask_about, can_ask, user
-from stepwell.cli.driving import EXIT_CODES, _drive
+from stepwell.cli.driving import EXIT_CODES, drive_once
 from stepwell.cli.live import LivePrinter, reserved_stdout
 from stepwell.cli.main import FAILED, FINISHED
 from stepwell.cli.sources import recorded_run
@@ -163,7 +163,7 @@ class _Chat:
 
     def _step(self, driving: Awaitable[Run]) -> Run:
         self._printer.run_id = self._printer.last_streamed = ""
-        run = _drive(self._runner, self._agent, self._printer, driving)
+        run = drive_once(self._runner, self._agent, self._printer, driving)
         if not self._last or self._last.id != run.id:
             self._files = []
         self._last, self._conversation = run, run.conversation

@@ -41,20 +41,20 @@ def drive_and_report(
 ) -> int:
     printer = LivePrinter(stdout, stream_text=not as_json)
     with asyncio.Runner() as runner:
-        run = _drive(runner, agent, printer, begin(printer))
+        run = drive_once(runner, agent, printer, begin(printer))
         while run.status == "paused" and not as_json and can_ask():
             call = next((call for call in run.pending if call.reason != "unknown"), None)
             if not call or not (decision := ask_about(call)):
                 break
             try:
-                run = _drive(runner, agent, printer, agent.resume(run.id, decision, on_event=printer))
+                run = drive_once(runner, agent, printer, agent.resume(run.id, decision, on_event=printer))
             except UsageError as error:
                 note(str(error))
     _report(run, agent, printer, stdout, as_json=as_json)
     return EXIT_CODES.get(run.status, FAILED)
 
 
-def _drive(runner: asyncio.Runner, agent: Agent, printer: LivePrinter, driving: Awaitable[Run]) -> Run:
+def drive_once(runner: asyncio.Runner, agent: Agent, printer: LivePrinter, driving: Awaitable[Run]) -> Run:
     async def wait() -> Run:
         return await driving
 

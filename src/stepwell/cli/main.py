@@ -47,8 +47,11 @@ VERBS = {
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> "NoReturn":
+        import re
+
         from stepwell.cli.terminal import one_line
 
+        message = re.sub(r"(://[^:/\s]*):\S*@", r"\1@", message)  # a misplaced URL may hold a password
         self.exit(WRONG_USAGE, f"stepwell: {one_line(message)}. See: {self.prog} --help\n")
 
 

@@ -15,10 +15,10 @@ class StdioServer(StreamServer):
     """
 
     async def run(self) -> None:
-        await self._handle_client(_StandardStreams())
+        await self._handle_client(StandardStreams())
 
 
-class _StandardStreams(Stream):
+class StandardStreams(Stream):
     """Threads do the reading and writing, since an event loop cannot watch a file or a Windows pipe."""
 
     def __init__(self) -> None:

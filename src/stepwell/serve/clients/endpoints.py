@@ -55,7 +55,7 @@ async def serve_stdio(service: Service, *, max_body: int | None = None) -> None:
 
     From here on, what the process prints goes to standard error.
     """
-    from stepwell.grading.servers.stdio import _StandardStreams
+    from stepwell.grading.servers.stdio import StandardStreams
     from stepwell.grading.servers.streams import read_messages
 
     with needs_extra("server", "Serving on stdio"):
@@ -64,7 +64,7 @@ async def serve_stdio(service: Service, *, max_body: int | None = None) -> None:
         from stepwell.serve.server import MAX_BODY
 
     limit = max_body or MAX_BODY
-    protocol, streams, framer = ClientProtocol(service, limit), _StandardStreams(), LineFramer(limit)
+    protocol, streams, framer = ClientProtocol(service, limit), StandardStreams(), LineFramer(limit)
 
     async def send(text: str) -> None:
         try:
