@@ -16,6 +16,7 @@ from stepwell.errors import UsageError
 from stepwell.journal.store import Query
 from stepwell.serve.a2a import push, urls
 from tests.support.a2a_served import sdk_client, send, served
+from tests.support.postgres import shared_postgres
 from tests.support.serving import Talker, eventually, hosted, shop
 
 
@@ -94,9 +95,10 @@ async def test_a_file_is_fetched_from_allowed_hosts_alone(monkeypatch):
     assert (other.requests, len(model.requests)) == ([], 1)
 
 
-async def test_each_stop_is_pushed_through_a_restart_and_a_failure(monkeypatch):
+@pytest.mark.parametrize("store", ["sqlite", "postgres"])
+async def test_each_stop_is_pushed_through_a_restart_and_a_failure(monkeypatch, store):
     monkeypatch.setattr(push, "FIRST_RETRY", 0.01)
-    agent, _ = shop()
+    agent, _ = shop(journal=shared_postgres().new_journal() if store == "postgres" else None)
     journal = agent.open_journal()
 
     async def settings():
