@@ -9,11 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from a2a.types import Message, Part, Task, TaskState
-from google.protobuf.json_format import MessageToDict, ParseDict, ParseError
+from google.protobuf.json_format import MessageToDict, ParseDict, ParseError, SerializeToJsonError
 from google.protobuf.message import Message as ProtoMessage
 from google.protobuf.struct_pb2 import Struct, Value
 
 from stepwell import plain
+from stepwell.errors import UsageError
 
 DEDUPLICATES = "urn:stepwell:a2a:deduplicates:1"
 """An extension on a card: a message that is sent twice is acted on once, and both sends get the same task."""
@@ -44,7 +45,10 @@ def struct_of(mapping: object) -> Struct:
 
 def value_of(data: ProtoMessage) -> Any:
     """Protobuf has only floats, so whole numbers are made integers again."""
-    return _whole(MessageToDict(data))
+    try:
+        return _whole(MessageToDict(data))
+    except (ValueError, SerializeToJsonError):
+        raise UsageError("The message holds a number that is not finite. Send it as text.") from None
 
 
 def _sendable(value: Any, depth: int = 0) -> Any:

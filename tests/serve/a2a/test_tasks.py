@@ -254,6 +254,13 @@ async def test_bad_messages_are_refused_and_start_nothing(binding):
         assert (await client.list_tasks(types.ListTasksRequest())).total_size == 0
 
 
+@pytest.mark.parametrize("rest", ['[{"data": 1e999}]', '[{"text": "Go"}], "metadata": {"n": NaN}', '"Go"', "["])
+async def test_json_that_protobuf_cannot_hold_is_the_callers_mistake(rest):
+    body = f'{{"message": {{"messageId": "1", "role": "ROLE_USER", "parts": {rest}}}}}'
+    async with served(Agent(Scripted())) as url, httpx.AsyncClient(headers={"A2A-Version": "1.0"}) as http:
+        assert (await http.post(f"{url}/a2a/message:send", content=body)).status_code == 400
+
+
 async def test_a_full_server_answers_429_and_a_busy_context_says_so():
     async with served(Agent(Talker(held=True)), limits={"max_runs": 2, "max_queue": 0}) as url:
         remote = RemoteAgent(url)
