@@ -6,7 +6,7 @@ from a2a.utils import errors
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stepwell import Agent, Tool
+from stepwell import Agent, Tool, Workflow
 from stepwell.a2a import RemoteAgent, text_of
 from stepwell.a2a.parts import pending_in
 from stepwell.a2a.polling import state_of
@@ -165,6 +165,21 @@ async def test_a_task_that_was_paused_for_killing_its_server_goes_on_at_retry():
     async with served(agent) as url:
         assert "Its process died. Answer: retry" in text_of(await RemoteAgent(url).send("yes", task_id=task.id))
         assert text_of(await RemoteAgent(url).send("retry", task_id=task.id)) == model.answer
+
+
+async def test_a_workflow_is_served_like_an_agent():
+    @Tool(approval=True)
+    def refund(order: str) -> str:
+        return f"refunded {order}"
+
+    @Workflow
+    async def refunds(order: str) -> dict:
+        return {"said": await refund(order)}
+
+    async with served(refunds) as url:
+        task = await RemoteAgent(url).send("7")
+        assert pending_in(task)[0]["arguments"] == {"order": "7"}
+        assert text_of(await RemoteAgent(url).send("approve", task_id=task.id)) == '{"said":"refunded 7"}'
 
 
 async def test_a_calling_model_cannot_grant_a_remote_approval_by_itself():

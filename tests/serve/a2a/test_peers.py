@@ -91,8 +91,11 @@ async def test_a_task_that_was_working_at_a_kill_completes_after_a_restart(serve
         waiting = asyncio.create_task(RemoteAgent(first.origin, poll=0.1).send("Pay", on_task=known.append))
         await eventually(lambda: (known and "look" in calls.read_text()) or waiting.done())
     write("go", "")
-    with serving(*flags, "--port", first.origin.rpartition(":")[2]):
+    more = "--allow-url-host", "127.0.0.1", "--public-url", f"{first.origin}/proxied"
+    with serving(*flags, *more, "--port", first.origin.rpartition(":")[2]):
         task = await waiting  # the caller polled on through the restart
+        card = await RemoteAgent(first.origin).card()
+    assert (card.capabilities.push_notifications, card.supported_interfaces[0].url) == (True, f"{more[-1]}/a2a")
     assert (state_of(known[0]), state_of(task), text_of(task)) == ("working", "completed", "Paid once.")
     assert calls.read_text().split() == ["pay", "look", "look"]
 

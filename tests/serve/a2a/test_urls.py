@@ -113,6 +113,8 @@ async def test_each_stop_is_pushed_through_a_restart_and_a_failure(monkeypatch, 
             await journal.wait(row.id, 3, 60)  # the receipt
         hook.statuses = [500]
         async with served(agent, url_hosts=[hook.host]) as url, sdk_client(url) as client:
+            with pytest.raises(errors.InvalidParamsError):  # noted in the run, and no news
+                await send(client, {"verdict": "approve", "arguments": {"order": "x"}}, task_id=task.id)
             await send(client, "approve", task_id=task.id)
             await eventually(lambda: len(hook.posts) == 3)
 

@@ -34,7 +34,7 @@ _PREFIX = "push-"
 _HEADER_VALUE = re.compile(r"[ -~]{0,8000}")
 
 Webhooks = dict[str, dict[str, Any]]
-"""By id: the `config`, whether its caller speaks the `old` protocol, and the last event it was `told` of."""
+"""By id: the `config`, whether its caller speaks the `old` protocol, and the last stop it was `told` of."""
 
 
 class Push:
@@ -108,13 +108,15 @@ class Push:
         row = await self._service.journal.row(task_id)
         if not row or not (run := await self._service.served(row)) or not run.stopped:
             return True
-        due = {name: hook for name, hook in (await self._webhooks(task_id)).items() if hook["told"] != run.seq}
+        # Not the last event: an answer is noted in a paused run just before it ends the pause.
+        stop = max(e.seq for e in await self._service.journal.events(run.id, 0, run.seq) if e.type.startswith("run_"))
+        due = {name: hook for name, hook in (await self._webhooks(task_id)).items() if hook["told"] != stop}
         task = await task_of(self._service.journal, run)
         arrived = await asyncio.gather(*(self._post(webhook, task) for webhook in due.values()))
         async with self._editing(task_id) as webhooks:
             for name, has_arrived in zip(due, arrived, strict=True):
                 if (has_arrived or is_last) and webhooks.get(name) == due[name]:
-                    webhooks[name] = due[name] | {"told": run.seq}
+                    webhooks[name] = due[name] | {"told": stop}
                     if run.status != "paused":
                         del webhooks[name]
         return all(arrived) or is_last
