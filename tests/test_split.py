@@ -2,6 +2,8 @@ import os
 import subprocess
 import sys
 
+import pytest
+
 from tests.support.shared import ROOT
 
 ECHO = '#!/bin/sh\nprintf "%s\\n" "$@"\n'
@@ -24,6 +26,7 @@ def collected(*arguments):
     }
 
 
+@pytest.mark.slow
 def test_each_test_is_in_one_of_the_two_scripts():
     unit, integration = chosen_by("test_unit.sh"), chosen_by("test_integration.sh")
     assert (unit & integration, unit | integration) == (set(), collected(*SAMPLE))

@@ -441,10 +441,11 @@ def test_the_command_line_resumes_such_an_agent(server):
     assert stepwell_json("resume", "last", "--approve")["output"] == "Paid"
 
 
-def test_a_program_needs_no_pydantic_ai(server):
+def test_a_program_needs_no_extra(server):
     program = """
         import sys
-        sys.modules["pydantic_ai"] = None
+        sys.modules |= dict.fromkeys("pydantic_ai starlette uvicorn mcp fastmcp httpx2 anyio numpy pandas".split())
+        import aixtools.utils.config_util, aixtools.utils.persisted_dict, aixtools.utils.utils
         from aixtools.agents.agent import get_agent
 
         agent = get_agent(instructions=lambda: "Be brief.")
