@@ -16,6 +16,8 @@ _ESCAPE = re.compile(f"{_MARK}([0-9a-f]{{4}})")
 
 def escaped(text: str) -> str:
     """Different texts stay different, and a prefix stays a prefix."""
+    if text.isascii() and "\0" not in text:
+        return text
     return _UNSTORABLE.sub(lambda match: f"{_MARK}{ord(match[0]):04x}", text)
 
 

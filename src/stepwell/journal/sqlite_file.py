@@ -3,6 +3,7 @@
 A commit only writes to the operating system's cache, in tens of microseconds, so it runs on the
 loop. What can take long does not: waiting for another process's lock is an async sleep, and
 checkpoints run in threads. So do syncs, unless the disk has proved quick and no other run is in progress.
+Runs that write in the same turn of the loop share one transaction, and those that wait for the disk share one sync.
 """
 
 import asyncio
@@ -20,6 +21,7 @@ from stepwell.errors import JournalError
 from stepwell.journal.locks import SqlitePins
 
 T = TypeVar("T")
+Work = Callable[[sqlite3.Connection], object]
 
 APPLICATION_ID = int.from_bytes(b"StpW")
 LOCK_PATIENCE = 10.0
@@ -46,7 +48,9 @@ class SqliteFile:
         self._schema = schema
         self._version = version
         self._connection: sqlite3.Connection | None = None
-        self._commits = 0
+        self._commits = self._synced_commits = 0
+        self._groups: dict[asyncio.AbstractEventLoop, list[tuple[Work, asyncio.Future[bool]]]] = {}
+        self._syncs: dict[asyncio.AbstractEventLoop, asyncio.Future[None]] = {}
         self._last_sync = math.inf
         self._checkpointing = False
         self.mutex = threading.Lock()
@@ -55,19 +59,17 @@ class SqliteFile:
     async def read(self, work: Callable[[sqlite3.Connection], T]) -> T:
         return await self._transact("BEGIN", work)
 
-    async def write(
-        self, work: Callable[[sqlite3.Connection], object], *, durable: bool = False, alone: bool = False
-    ) -> None:
-        await self._transact("BEGIN IMMEDIATE", work)
-        if durable and not self._log_is_ours():
-            raise JournalError(f"The journal {self.path} was deleted or replaced during the run. Start a new run.")
-        self._commits += 1
+    async def write(self, work: Work, *, durable: bool = False, alone: bool = True) -> None:
+        if alone or not await self._join_group(work):
+            await self._transact("BEGIN IMMEDIATE", work)
+        with self.mutex:
+            wanted = self._commits = self._commits + 1
         try:
             if durable and alone and self._last_sync < QUICK_SYNC:
                 self._sync()  # handing it to a thread would cost more than it does
-            elif durable:
-                await asyncio.to_thread(self._sync)
-            if self._commits % _COMMITS_PER_SIZE_CHECK == 1 and self._wal_is_large():
+            while durable and self._synced_commits < wanted:
+                await asyncio.shield(self._shared_sync())
+            if wanted % _COMMITS_PER_SIZE_CHECK == 1 and self._wal_is_large():
                 await asyncio.to_thread(self._checkpoint)
         except OSError as error:
             raise self.explain(error) from error
@@ -100,6 +102,35 @@ class SqliteFile:
                     raise self.explain(error) from error
             await asyncio.sleep(pause)
             pause = min(pause * 2, 0.01)
+
+    def _join_group(self, work: Work) -> asyncio.Future[bool]:
+        """False if the group failed for any reason. Each member then tries alone, and so gets its own error."""
+        loop = asyncio.get_running_loop()
+        if loop not in self._groups:
+            self._groups[loop] = []
+            loop.call_soon(self._commit_group, loop)
+        self._groups[loop].append((work, committed := loop.create_future()))
+        return committed
+
+    def _commit_group(self, loop: asyncio.AbstractEventLoop) -> None:
+        members, succeeded = [member for member in self._groups.pop(loop) if not member[1].cancelled()], False
+        try:
+            with contextlib.suppress(Exception), self.mutex:
+                with (connection := self._connection or self._connect()):
+                    connection.execute("BEGIN IMMEDIATE")
+                    for work, _ in members:
+                        work(connection)
+                succeeded = True
+        finally:
+            for _, committed in members:
+                committed.set_result(succeeded)
+
+    def _shared_sync(self) -> asyncio.Future[None]:
+        loop = asyncio.get_running_loop()
+        if loop not in self._syncs:
+            self._syncs[loop] = loop.run_in_executor(None, self._sync)
+            self._syncs[loop].add_done_callback(lambda _: self._syncs.pop(loop))
+        return self._syncs[loop]
 
     def _connect(self) -> sqlite3.Connection:
         create_private(Path(self.path))
@@ -148,24 +179,25 @@ class SqliteFile:
                 connection.execute(f"PRAGMA application_id={APPLICATION_ID}")
                 connection.execute(f"PRAGMA user_version={self._version}")
 
-    def _log_is_ours(self) -> bool:
-        """Otherwise commits go to a file that no other process can find."""
-        with self.mutex, contextlib.suppress(FileNotFoundError):
-            return self._connection is None or os.stat(self.path + "-wal").st_ino == self._log_inode
-        return False
-
     def _sync(self) -> None:
         """What `synchronous=FULL` adds to a commit, done without holding the write lock."""
+        covered, began, log = self._commits, time.monotonic(), None
         try:
-            log = os.open(self.path + "-wal", os.O_RDWR)
-        except FileNotFoundError:
-            return  # the log was checkpointed and removed, which synced it
-        began = time.monotonic()
-        try:
-            getattr(os, "fdatasync", os.fsync)(log)
+            with self.mutex:
+                with contextlib.suppress(FileNotFoundError):  # a closed log was checkpointed, which synced it
+                    log = os.open(self.path + "-wal", os.O_RDWR)
+                # Otherwise commits go to a file that no other process can find.
+                if self._connection is not None and (log is None or os.fstat(log).st_ino != self._log_inode):
+                    raise JournalError(
+                        f"The journal {self.path} was deleted or replaced during the run. Start a new run."
+                    )
+            if log is not None:
+                getattr(os, "fdatasync", os.fsync)(log)
+            self._synced_commits = max(self._synced_commits, covered)
         finally:
             self._last_sync = time.monotonic() - began
-            os.close(log)
+            if log is not None:
+                os.close(log)
 
     def _wal_is_large(self) -> bool:
         with contextlib.suppress(FileNotFoundError):

@@ -127,7 +127,8 @@ class Assembler:
         )
 
     def _event(self, data: bytes) -> None:
-        if self.done:
+        if self.done or data == b"[DONE]":
+            self.done = True
             return
         try:
             self._chunk(plain.loads(data))

@@ -1,7 +1,7 @@
 """The body of a chat-completions request. Each message and tool is encoded once and kept."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, cast
 
 from stepwell import plain
 from stepwell.messages import Attachment, Call, Message, ToolSpec
@@ -32,23 +32,34 @@ def request_body(request: Request, model: str, fixed: Mapping[str, Any], limit_f
 
 
 def _messages(request: Request, model: str) -> list[bytes]:
-    key = f"chat {model}"
-    encoded = [plain.wire({"role": "system", "content": request.instructions})] if request.instructions else []
+    key, messages = f"chat {model}", request.messages
+    encoded = [message.cache.get(key) for message in messages]
+    # Only the last few are new, or have attachments, which are not kept under that key.
+    start = encoded.index(None) if None in encoded else len(encoded)
+    while 0 < start < len(messages) and messages[start].call:
+        start -= 1  # back to the reply that made the call
+    system = [plain.wire({"role": "system", "content": request.instructions})] if request.instructions else []
+    return [*system, *cast(list[bytes], encoded[:start]), *_encode_from(messages[start:], model, key)]
+
+
+def _encode_from(messages: Sequence[Message], model: str, key: str) -> list[bytes]:
+    encoded: list[bytes] = []
     media: list[bytes] = []
-    reply = None
-    for message in request.messages:
+    reply, with_media = None, f"{key} media"
+    for message in messages:
         if media and message.role != "tool":
             encoded += media
             media = []
         if message.calls:
             reply = message
-        if key not in message.cache:
+        slot = with_media if message.call and message.attachments else key
+        if slot not in message.cache:
             own = (reply if reply and message.call else message).model == model
-            message.cache[key] = plain.wire(_message(message, own)), _result_media(message)
-        body, attached = message.cache[key]
+            body = plain.wire(_message(message, own))
+            message.cache[slot] = body if slot is key else (body, _result_media(message))
+        body, *attached = (message.cache[key],) if slot is key else message.cache[slot]
         encoded.append(body)
-        if attached:
-            media.append(attached)
+        media += attached
     return encoded + media
 
 
@@ -87,8 +98,7 @@ def _wire_id(call: Call, own: bool) -> str:
 
 def _result_media(message: Message) -> bytes:
     """A tool message can hold only text, so its attachments follow the results as a user message."""
-    if not message.call or not message.attachments:
-        return b""
+    assert message.call is not None
     content = _content(f"Attached by the {message.call.name} tool:", message.attachments)
     return plain.wire({"role": "user", "content": content})
 
