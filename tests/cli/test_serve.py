@@ -73,6 +73,8 @@ def test_sigterm_lets_a_write_finish_and_the_next_server_goes_on(server):
     with serving(*SHOP) as second:
         last = {"Last-Event-ID": str(before[-2]["id"])}
         after = frames(httpx.get(f"{second.origin}/runs/{run_id}/events", headers=last, timeout=60).text)
+        assert list(httpx.get(second.origin).json()) == ["runs", "OpenAI", "JSON-RPC", "A2A"]
+        assert httpx.get(f"{second.origin}/.well-known/agent-card.json").json()["name"] == "shop"
         second.send_signal(signal.SIGINT)
         assert second.wait(60) == 0
     run = after[-1]["data"]
@@ -95,6 +97,20 @@ def test_after_kill_9_a_write_is_not_repeated_and_the_cli_can_settle_it(server, 
         assert outcome(second, run_id)["pending"][0]["reason"] == "unknown"
         assert stepwell_json("resume", run_id, "--result", '"it went"', expect=None)["id"] == run_id
         assert (outcome(second, run_id)["output"], Path("shipped").read_text()) == ("Done", "default\n")
+
+
+@pytest.mark.slow
+def test_a_second_server_streams_a_run_and_takes_it_over(server, journal_url):  # noqa: F811
+    os.environ["STEPWELL_JOURNAL"] = journal_url
+    server.script = by_turn(("ship", {}), "Done")
+    with serving(*SHOP) as first:
+        run_id = start(first)
+        wait_until(Path("shipped").exists)
+        with serving(*SHOP) as second, httpx.stream("GET", f"{second.origin}/runs/{run_id}/events", timeout=60) as sse:
+            first.kill()
+            *stored, end = frames(sse.read().decode())
+    assert [frame["id"] for frame in stored] == list(range(1, end["data"]["seq"] + 1))
+    assert (end["data"]["pending"][0]["reason"], Path("shipped").read_text()) == ("unknown", "default\n")
 
 
 def test_a_run_that_kills_three_servers_is_paused(server):

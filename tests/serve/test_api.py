@@ -12,7 +12,7 @@ from starlette.applications import Starlette
 from starlette.responses import Response
 from starlette.routing import Route
 
-from stepwell import Agent, Tool
+from stepwell import Agent, Tool, Workflow, workflow
 from stepwell.errors import JournalError, OutcomeUnknown, UsageError
 from stepwell.serve import AgentServer, pauses, sse
 from stepwell.testing import call
@@ -202,6 +202,30 @@ async def test_a_journal_that_is_down_is_a_503_that_names_no_path(monkeypatch):
         for path in ("/health", "/runs/abc"):
             response = await client.get(path)
             assert (response.status_code, "/srv" in response.text) == (503, False)
+
+
+async def test_a_workflow_is_served_through_its_sleeps_and_questions():
+    @Workflow
+    async def greet(name: str) -> str:
+        await workflow.sleep(0.1)
+        return f"{await workflow.ask('Which word?', str)}, {name}"
+
+    async with client_of(greet) as client:
+        run = await started(client, "Ann")
+        answer = {"call": run["pending"][0]["id"], "verdict": "result", "result": "Hello"}
+        assert (await client.post(f"/runs/{run['id']}/decisions?wait=60", json=answer)).json()["output"] == "Hello, Ann"
+
+
+async def test_an_expired_call_that_may_have_run_is_never_handed_back_to_the_model():
+    @Tool
+    def pay() -> str:
+        """Pay."""
+        raise OutcomeUnknown("no answer")
+
+    async with client_of(Agent(model := Talker(calls=[call("pay")]), tools=[pay]), pause_timeout=0.05) as client:
+        await started(client, wait=0)
+        await eventually(lambda: client.service.list("ann", status="cancelled"))
+    assert len(model.requests) == 1
 
 
 async def test_a_pause_expires_as_a_denial():

@@ -105,6 +105,7 @@ async def _serve_http(agent: Agent, options: argparse.Namespace) -> None:
     with listener:
         what = await _checked_agent(agent)
         offers = {"runs": "/runs, described at /openapi.json", "OpenAI": "/v1"} | _add_protocols(app, options)
+        _add_front_page(app, offers)
         lines = "".join(f"\n  {name:10}{where}" for name, where in offers.items())
         await app.serve(listener, lambda: note(f"Serving {what} at {origin}{lines}"))
 
@@ -129,6 +130,17 @@ def _add_protocols(app: "AgentServer", options: argparse.Namespace) -> dict[str,
         add_chat(app)
         offers["chat"] = "/chat/"
     return offers
+
+
+def _add_front_page(app: "AgentServer", offers: dict[str, str]) -> None:
+    """For whoever opens the address that was printed."""
+    from starlette.responses import JSONResponse, RedirectResponse
+    from starlette.routing import Route
+
+    def answer(request: object) -> Any:
+        return RedirectResponse("chat/") if "chat" in offers else JSONResponse(offers)
+
+    app.add_routes([Route("/", answer)], public=True)
 
 
 def _serve_mcp(options: argparse.Namespace, reference: dict[str, Any], *, is_agent: bool) -> int:

@@ -138,7 +138,8 @@ class PauseWebhook:
         journal, receipt = self._service.journal, _receipt(run)
         async with holding(journal, receipt):
             row = await journal.row(run.id)
-            if not row or row.status != "paused" or row.wake_at is not None or await journal.row(receipt):
+            now = row and await self._service.served(row)
+            if not now or now.status != "paused" or _receipt(now) != receipt or await journal.row(receipt):
                 return
             about = {"agent": self._service.agent.name, "user": run.user, "run": run_as_json(run)}
             body = plain.wire({"type": "run.paused", "data": about})

@@ -217,7 +217,8 @@ async def _refused(request: Request, error: StepwellError) -> Response:
 
 async def _not_routed(request: Request, error: HTTPException) -> Response:
     code = {404: "not_found", 405: "method_not_allowed"}.get(error.status_code, "error")
-    return json_response(error_body(code, error.detail), error.status_code, dict(error.headers or {}))
+    message = f"{error.detail}: {request.method} {request.scope['path'][:200]}" if code != "error" else error.detail
+    return json_response(error_body(code, message), error.status_code, dict(error.headers or {}))
 
 
 async def _gone(request: Request, error: ClientDisconnect) -> Response:
