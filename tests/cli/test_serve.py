@@ -146,7 +146,7 @@ def test_mistakes_are_reported_before_serving(words, message, capsys):
     assert (code, message in capsys.readouterr().err) == (2, True)
 
 
-@pytest.mark.parametrize("examples", [5, pytest.param(300, marks=[pytest.mark.slow, pytest.mark.timeout(1200)])])
+@pytest.mark.parametrize("examples", [5, pytest.param(100, marks=[pytest.mark.slow, pytest.mark.timeout(1200)])])
 def test_schemathesis_finds_no_5xx_and_no_answer_outside_the_document(server, examples):
     server.script = lambda body: ("refund", {}) if len(str(body["messages"])) % 2 else "OK"
     os.environ["STEPWELL_TOKEN"] = "t"

@@ -70,7 +70,7 @@ def execute(options: argparse.Namespace) -> int:
     reference = reference_from(options)
     names_an_agent = bool(reference["agent"] or options.model or options.instructions)
     if not (names_an_agent or options.tools or options.mcp) and (options.over_mcp or not configured_model()):
-        raise UsageError("There is nothing to serve. Add --agent FILE.py:NAME, --tools FILE.py or --model M.")
+        raise UsageError("There is nothing to serve: no agentfile.yaml here, and no --agent, --tools or --model.")
     if options.over_mcp:
         _refuse(options, (*_LIMITS, "max_body", *_HTTP_ONLY), "--mcp")
         return _serve_mcp(options, reference, is_agent=names_an_agent)
@@ -95,6 +95,7 @@ def _serve_stdio(options: argparse.Namespace, reference: dict[str, Any]) -> None
 
 async def _serve_http(agent: Agent, options: argparse.Namespace) -> None:
     from stepwell.serve import AgentServer
+    from stepwell.serve.triggers import add_webhooks
 
     settings = _given(options, (*_LIMITS, "max_body", "pause_timeout", "pause_webhook"))
     app = AgentServer(
@@ -106,6 +107,7 @@ async def _serve_http(agent: Agent, options: argparse.Namespace) -> None:
         what = await _checked_agent(agent)
         offers = {"runs": "/runs, described at /openapi.json", "OpenAI": "/v1"} | _add_protocols(app, options)
         _add_front_page(app, offers)
+        offers = offers | add_webhooks(app, **settings)
         lines = "".join(f"\n  {name:10}{where}" for name, where in offers.items())
         await app.serve(listener, lambda: note(f"Serving {what} at {origin}{lines}"))
 
@@ -172,7 +174,8 @@ def _agent(options: argparse.Namespace, reference: dict[str, Any]) -> Agent:
 
 async def _checked_agent(agent: Agent) -> str:
     """A mistake in the agent is reported now, and not to each client."""
-    if agent.needs_model and agent.model is None and not configured_model():
+    model = getattr(agent.model, "wanted", agent.model)  # an agentfile's rate limit wraps it
+    if agent.needs_model and model is None and not configured_model():
         raise UsageError("No model is configured. Add --model PROVIDER:NAME, or --model local for the embedded one.")
     if trouble := (await Setup.of(agent)).trouble:
         raise trouble
