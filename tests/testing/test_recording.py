@@ -64,6 +64,14 @@ async def test_secrets_and_named_patterns_are_masked_everywhere():
     assert recording.state(recording.run_id).ending.output == f"{MASK} " * 4 + "5000000"
 
 
+def edited(old, new):
+    return lambda lines: [line.replace(old, new) for line in lines]
+
+
+def before_the_end(fields):
+    return lambda lines: [*lines[:-2], f'{{"run_id":"#1",{fields}}}', *lines[-2:]]
+
+
 @pytest.mark.parametrize(
     ("damage", "said"),
     [
@@ -75,6 +83,12 @@ async def test_secrets_and_named_patterns_are_masked_everywhere():
         (lambda lines: [line for line in lines if '"type":"reply"' not in line], "damaged"),
         (lambda lines: [lines[0], *lines[7:]], "damaged"),
         (lambda lines: [line.replace('"agent":"clerk"', '"agent":[]') for line in lines], r"damaged \(agent: .*again"),
+        (edited('"times":[', '"times":[' + "9" * 400 + ","), "too large"),
+        (edited('"times":[', '"times":[NaN,'), "damaged"),
+        (edited('"times":[', '"times":[1e18,'), "no date"),
+        (edited('"input":', '"input":' + "9" * 30), "impossible count"),
+        (before_the_end('"type":"run_paused","wake_at":' + "9" * 30), "no date"),
+        (before_the_end('"type":"compressed","strategy":"s","kept":[[1,1000000]]'), "more messages than there are"),
     ],
 )
 async def test_a_damaged_file_says_what_is_wrong(damage, said):

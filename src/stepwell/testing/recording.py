@@ -24,6 +24,8 @@ from stepwell.testing.masking import Masker
 from stepwell.tools.schema import explain
 
 _HEADER, _TRAILER = "stepwell_recording", "stepwell_end"
+_LAST_TIME = 253_402_000_000  # late in the year 9999
+_MOST_TOKENS = 10**12
 
 
 @dataclass
@@ -64,9 +66,11 @@ class Recording:
                     event.reference["imported"] = True
                 run.append(event)
             recording = cls(ids.get(header["run"], header["run"]), runs)
+            _check_events([event for run in runs.values() for event in run])
             for run_id in (recording.run_id, *runs):
-                _check_types(recording.state(run_id), runs[run_id])
-        except (JournalError, LookupError, TypeError, ValueError, AttributeError) as error:
+                if recording.state(run_id).started is not runs[run_id][0]:
+                    raise ValueError("a run does not begin with its one run_started event")
+        except (JournalError, LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
             why = explain(error) if isinstance(error, ValidationError) else error
             raise UsageError(f"{path} is damaged ({why}). Export the run again.") from error
         return recording
@@ -179,12 +183,21 @@ def _records(path: Path) -> list[dict[str, Any]]:
     return records
 
 
-def _check_types(state: State, run: list[Event]) -> None:
+def _check_events(stored: list[Event]) -> None:
     """A journal is trusted to hold what Stepwell wrote. A file may have been edited."""
-    if not isinstance(run[0], events.RunStarted) or state.started is not run[0]:
-        raise ValueError("a run does not begin with its one run_started event")
-    for event in run:
+    for event in stored:
         _validator(event.type).validate_json(plain.wire(event), strict=True)
+    most_messages = sum(1 + len(getattr(event, "history", ())) for event in stored)
+    for event in stored:
+        if not all(0 <= time < _LAST_TIME for time in (event.time, getattr(event, "wake_at", None) or 0)):
+            raise ValueError(f"a {event.type} event has a time that is no date")
+        for used in filter(None, [getattr(event, "tokens", None), *getattr(event, "spent", ())]):
+            counts = (used.input, used.output, used.cache_read, used.cache_write, used.cost or 0)
+            if not all(0 <= count < _MOST_TOKENS for count in counts):
+                raise ValueError(f"a {event.type} event has an impossible count of tokens or cost")
+        for ranges in (getattr(event, name, ()) for name in ("messages", "kept", "compressed", "cleared")):
+            if sum(abs(last - first) + 1 for first, last in ranges) > most_messages:
+                raise ValueError(f"a {event.type} event names more messages than there are")
 
 
 @functools.cache
