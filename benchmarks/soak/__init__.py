@@ -1,0 +1,1 @@
+"""Kills workers at random instants, and checks the promises against a ledger kept outside the journal."""
