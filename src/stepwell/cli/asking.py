@@ -16,12 +16,14 @@ def can_ask() -> bool:
 
 def ask_about(call: Pending) -> Decision | None:
     """None leaves the run paused. Only an explicit yes approves."""
-    note(describe_wait(call))
+    note(question_for(call))
     while True:
         try:
             if call.reason == "input":
                 answer = _read("Your answer (none, to leave it for later): ")
                 return call.result(answer, by=user()) if answer else None
+            if call.reason == "unknown":
+                return _ask_what_happened(call)
             choice = _read("Approve? [y]es, [n]o, [e]dit arguments, [l]ater: ").lower()
             if choice in ("y", "yes"):
                 return call.approve(by=user())
@@ -35,6 +37,24 @@ def ask_about(call: Pending) -> Decision | None:
             note(str(error))
         except (EOFError, KeyboardInterrupt):
             note("")
+            return None
+
+
+def question_for(call: Pending) -> str:
+    is_a_question = call.reason == "input" and list(call.arguments) == ["question"] and not call.detail
+    return f"The agent asks: {call.arguments['question']}" if is_a_question else describe_wait(call)
+
+
+def _ask_what_happened(call: Pending) -> Decision | None:
+    while True:
+        choice = _read("Did it happen? [y]es, [n]o: run it again, [s]kip it, [l]ater: ").lower()
+        if choice in ("y", "yes"):
+            return call.result(_read("Its result, for the model (optional): ") or "done", by=user())
+        if choice in ("n", "no"):
+            return call.retry(by=user())
+        if choice in ("s", "skip"):
+            return call.deny(by=user())
+        if choice in ("l", "later"):
             return None
 
 

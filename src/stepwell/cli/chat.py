@@ -16,21 +16,21 @@ import sys
 from collections.abc import Awaitable, Sequence
 from typing import TextIO
 
-from stepwell import plain, settings
+from stepwell import settings
 from stepwell.agent.agent import Agent
 from stepwell.agent.recorder import load
 from stepwell.agent.run import Run
 from stepwell.agent.setup import Setup
 from stepwell.cli.agent_options import add_agent_options, build_agent, reference_from
-from stepwell.cli.asking import ask_about, can_ask, user
-from stepwell.cli.driving import EXIT_CODES, drive_once
+from stepwell.cli.asking import ask_about, can_ask, question_for, user
+from stepwell.cli.driving import EXIT_CODES, drive_once, print_answer, report_stop
 from stepwell.cli.live import LivePrinter, reserved_stdout
 from stepwell.cli.main import FAILED, FINISHED
 from stepwell.cli.sources import recorded_run
-from stepwell.cli.terminal import note, one_line, safe
-from stepwell.cli.wording import describe_wait, next_steps, resume_command
+from stepwell.cli.terminal import note, one_line
+from stepwell.cli.wording import describe_wait
 from stepwell.errors import RunBusy, UsageError
-from stepwell.events import Decision, Pending
+from stepwell.events import Pending
 from stepwell.journal.memory import MemoryJournal
 from stepwell.journal.store import Query
 
@@ -63,7 +63,7 @@ def execute(options: argparse.Namespace) -> int:
         else:
             agent = build_agent(reference_from(options))
             agent.journal = options.journal or agent.journal
-            conversation, owner = settings.get("AGENTFILE_THREAD_ID"), ""
+            conversation, owner = settings.get("AGENTFILE_THREAD_ID") or "", ""
         chat = _Chat(agent, runner, stdout, files)
         if conversation:
             runner.run(chat.join(conversation, owner))
@@ -118,11 +118,10 @@ class _Chat:
             if run.status != "finished":
                 if not (call := _question_of(run)):
                     break
-                note(describe_wait(call))
+                note(question_for(call))
         if run is None or run.status == "finished":
             return FINISHED
-        note(f"Run {run.id} failed: {one_line(run.error)}" if run.error else f"Run {run.id} is {run.status}.")
-        note("\n".join(next_steps(resume_command(run.id, self._agent.open_journal()), run.pending)))
+        report_stop(run, self._agent)
         return EXIT_CODES.get(run.status, FAILED)
 
     def _obey(self, text: str) -> None:
@@ -153,7 +152,7 @@ class _Chat:
 
     def _turn(self, driving: Awaitable[Run]) -> None:
         run = self._step(driving)
-        while run.status == "paused" and run.pending and (decision := _ask(run.pending[0])):
+        while run.status == "paused" and run.pending and (decision := ask_about(run.pending[0])):
             try:
                 run = self._step(self._agent.resume(run.id, decision, on_event=self._printer))
             except UsageError as error:
@@ -167,8 +166,7 @@ class _Chat:
         if not self._last or self._last.id != run.id:
             self._files = []
         self._last, self._conversation = run, run.conversation
-        if run.status == "finished" and (text := plain.as_text(run.output)) != self._printer.last_streamed:
-            print(safe(text) if self._stdout.isatty() else text, file=self._stdout, flush=True)
+        print_answer(run, self._printer, self._stdout)
         return run
 
     def _explain(self, run: Run) -> None:
@@ -195,27 +193,6 @@ class _Chat:
 def _question_of(run: Run) -> Pending | None:
     first = run.pending[0] if run.status == "paused" and run.pending else None
     return first if first and first.reason == "input" else None
-
-
-def _ask(call: Pending) -> Decision | None:
-    """None leaves the turn paused."""
-    if call.reason != "unknown":
-        return ask_about(call)
-    note(describe_wait(call))
-    try:
-        while True:
-            choice = _input("Did it happen? [y]es, [n]o: run it again, [s]kip it, [l]ater: ").strip().lower()
-            if choice in ("y", "yes"):
-                return call.result(_input("Its result, for the model (optional): ").strip() or "done", by=user())
-            if choice in ("n", "no"):
-                return call.retry(by=user())
-            if choice in ("s", "skip"):
-                return call.deny(by=user())
-            if choice in ("l", "later"):
-                return None
-    except (EOFError, KeyboardInterrupt):
-        note("")
-        return None
 
 
 def _input(prompt: str) -> str:

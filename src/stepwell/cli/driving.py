@@ -1,4 +1,4 @@
-"""What `run` and `resume` share: drive, ask on a terminal, report, and choose the exit code."""
+"""What `run`, `resume` and `chat` share: drive, ask on a terminal, report, and choose the exit code."""
 
 import asyncio
 import dataclasses
@@ -79,12 +79,21 @@ def drive_once(runner: asyncio.Runner, agent: Agent, printer: LivePrinter, drivi
 def _report(run: Run, agent: Agent, printer: LivePrinter, stdout: TextIO, *, as_json: bool) -> None:
     if as_json:
         print(json.dumps(summary(run)), file=stdout, flush=True)
-    elif run.status == "finished" and (text := plain.as_text(run.output)) != printer.last_streamed:
-        print(safe(text) if stdout.isatty() else text, file=stdout, flush=True)
+    else:
+        print_answer(run, printer, stdout)
     if run.status == "finished":
         steps, about = run.usage.requests, "about " * run.usage.estimated
         note(f"Run {run.id} finished: {steps} step{'s' * (steps != 1)}, {about}{run.usage.total_tokens:,} tokens.")
-        return
+    else:
+        report_stop(run, agent)
+
+
+def print_answer(run: Run, printer: LivePrinter, stdout: TextIO) -> None:
+    if run.status == "finished" and (text := plain.as_text(run.output)) != printer.last_streamed:
+        print(safe(text) if stdout.isatty() else text, file=stdout, flush=True)
+
+
+def report_stop(run: Run, agent: Agent) -> None:
     note(f"Run {run.id} failed: {one_line(run.error)}" if run.error else f"Run {run.id} is {run.status}.{_why(run)}")
     journal = agent.open_journal()
     if not isinstance(journal, MemoryJournal):
