@@ -1,5 +1,7 @@
 """Azad's extension points, in real runs. The classes here have the shape that its guide asks for."""
 
+import asyncio
+import importlib
 import json
 import re
 import sys
@@ -28,6 +30,7 @@ from stepwell.errors import UsageError
 from stepwell.testing import Scripted, call
 from tests.support.dialects import merged, pieces
 from tests.support.model_server import DONE, Raw, chunk
+from tests.support.processes import write
 from tests.support.shared import SHARED, needs_shared
 
 ORDER = "DO_IT order\nitem=tea\ncount=2\nALL_DONE"
@@ -136,6 +139,31 @@ async def test_entry_and_exit_tools_frame_a_subtask(config, monkeypatch):
     model = Scripted(call("begin"), call("finish"), "Done.")
     assert (await AzadAgent(config, model=model).run("Go.")).output == "Done."
     assert [len(request.messages) for request in model.requests] == [1, 1, 3]
+
+
+@pytest.mark.parametrize(("parallel", "most"), [(True, 2), (False, 1)])
+async def test_supports_parallel_lets_calls_overlap(config, monkeypatch, parallel, most):
+    running, counts = set(), []
+
+    async def run(self, args, step_callback, server_tool_run_id):
+        running.add(server_tool_run_id)
+        await asyncio.sleep(0)
+        counts.append(len(running))
+        running.remove(server_tool_run_id)
+
+    monkeypatch.setattr(Order, "run", run)
+    config.tool_metadata[0].supports_parallel = parallel
+    await AzadAgent(config, model=Scripted([call("order", item="a"), call("order", item="b")], "Done.")).run("Go.")
+    assert max(counts) == most
+
+
+@pytest.mark.parametrize("folder", ["server_tools", "prompts.dialects", "compression.strategies"])
+def test_code_can_live_in_the_folders_that_the_guide_names(folder, tmp_path, monkeypatch):
+    package = importlib.import_module(f"azad.{folder}")
+    monkeypatch.setattr(package, "__path__", [*package.__path__, str(tmp_path)])
+    write("mine/parser.py", "from azad.prompts.base_dialect import DialectParser")
+    write("mine/dialect.py", "from .parser import DialectParser")
+    assert importlib.import_module(f"azad.{folder}.mine.dialect").DialectParser is DialectParser
 
 
 async def test_an_unrecorded_run_can_be_resumed(config):

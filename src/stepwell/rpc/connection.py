@@ -31,7 +31,7 @@ class Connection:
         self._peer = Peer(self._called)
         self._turn = asyncio.Lock()
         self._open: dict[asyncio.Future[Any], Id] = {}
-        self._readers: dict[Id, Callable[[Any], None]] = {}
+        self._readers: dict[Id, Callable[[Any], object]] = {}
         self.closed = False
 
     async def serve(self, incoming: AsyncIterable[str | RpcError], *, grace: float = 0) -> None:
@@ -54,7 +54,7 @@ class Connection:
             if tasks:
                 await asyncio.wait(tasks)
 
-    async def request(self, method: str, params: Any = None, on_item: Callable[[Any], None] | None = None) -> Any:
+    async def request(self, method: str, params: Any = None, on_item: Callable[[Any], object] | None = None) -> Any:
         """The result, an `RpcError`, or `ConnectionError`. Cancelling this cancels the call at the other end."""
         if self.closed:
             raise ConnectionError("The connection has ended.")

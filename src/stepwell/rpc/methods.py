@@ -26,7 +26,8 @@ def request_response(method: Answering) -> Answering:
 
 def request_stream(method: Streaming) -> Streaming:
     """Offer an async generator to clients, under its own name. Each value is sent as it is yielded."""
-    if not inspect.isasyncgenfunction(method):
+    yields: bool = inspect.isasyncgenfunction(method)
+    if not yields:
         raise UsageError(f"@request_stream goes directly on an `async def` that yields, and {method!r} is not one.")
     setattr(method, _MARK, method.__name__)
     return method

@@ -3,6 +3,7 @@
 import re
 
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+_INDENT = re.compile(r"(?<=\n)[ \t]+")
 _EDGE_SPACE = re.compile(r"^[ \t]+|(?<![ \t])[ \t]++$", re.MULTILINE)
 # Controls, the bidirectional overrides, lone surrogates, and the character that Chainlit draws as its cursor.
 _INVISIBLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -12,6 +13,8 @@ _FENCE = re.compile(r" {0,8}(`{3,})([\w+#-]{0,30}) *")
 def literal(text: str) -> str:
     """Pieces of a text can be escaped one by one, and joined."""
     escaped = _PUNCTUATION.sub(r"\\\g<0>", _visible(text))
+    # The page trims ordinary spaces after a line break, even those written as entities.
+    escaped = _INDENT.sub(lambda found: "&nbsp;" * len(found[0].expandtabs(4)), escaped)
     return _EDGE_SPACE.sub(lambda found: "".join(f"&#{ord(space)};" for space in found[0]), escaped)
 
 

@@ -26,6 +26,8 @@ _NEEDED = re.compile(
     r"/((assets|public|avatars|ws/socket\.io)/.*|auth/config|user|favicon|logo|set-session-cookie"
     r"|project/(translations|settings|action|file(/[^/]+)?))"
 )
+# Whoever approves a call has to see the end of a long argument too.
+_STYLE = "<style>.message-content code { white-space: pre-wrap !important; overflow-wrap: anywhere }</style>"
 _POLICY = (
     "default-src 'self'; script-src 'self' {hashes}; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; "
     "font-src 'self' data:; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
@@ -82,6 +84,7 @@ async def _chainlit(scope: Scope, receive: Receive, send: Send) -> None:
 
 def _page(root: str) -> Response:
     text = _ELSEWHERE.sub("", chainlit.server.get_html_template(html.escape(root)))
+    text = text.replace("</head>", f"{_STYLE}</head>")
     digests = (hashlib.sha256(script.encode()).digest() for script in re.findall("(?s)<script>(.*?)</script>", text))
     hashes = " ".join(f"'sha256-{base64.b64encode(digest).decode()}'" for digest in digests)
     headers = {"Content-Security-Policy": _POLICY.format(hashes=hashes), "Referrer-Policy": "same-origin"}

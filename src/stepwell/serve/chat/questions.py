@@ -28,7 +28,7 @@ def question(call: Pending) -> str:
 def clicked(call: Pending, verdict: str, by: str = "") -> Decision:
     if verdict == "result":
         return call.result("A person confirmed that it took effect.", by=by)
-    return {"approve": call.approve, "retry": call.retry, "deny": call.deny}[verdict](by=by)  # type: ignore[operator,no-any-return]
+    return {"approve": call.approve, "retry": call.retry, "deny": call.deny}[verdict](by=by)
 
 
 def typed(call: Pending, text: str, by: str = "") -> Decision:

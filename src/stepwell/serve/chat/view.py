@@ -89,6 +89,7 @@ class RunView:
             case events.CallFinished():
                 step = await self._step(event.call_id)
                 step.output, step.is_error = _clipped(event.text), event.outcome != "ok"
+                step.name += f" ({event.outcome})" if step.is_error else ""
                 await _end(step)
             case events.CallLost():
                 step = await self._step(event.call_id)

@@ -45,7 +45,7 @@ class Link:
         self._connection = None
         await self._stack.aclose()
 
-    async def once(self, method: str, params: Any, on_item: Callable[[Any], None] | None = None) -> Any:
+    async def once(self, method: str, params: Any, on_item: Callable[[Any], object] | None = None) -> Any:
         """For a call that may not be safe to repeat."""
         await self.open()
         return await self._request(await self._connected(), method, params, on_item)
@@ -54,7 +54,7 @@ class Link:
         self,
         method: str,
         params: dict[str, Any],
-        on_item: Callable[[Any], None] | None = None,
+        on_item: Callable[[Any], object] | None = None,
         on_loss: Callable[[], None] = lambda: None,
     ) -> Any:
         """Sends `params`, as they then stand, again after each lost connection or busy answer."""
@@ -83,7 +83,7 @@ class Link:
         return bool(len(dumps(params)) + _ENVELOPE_BYTES <= self.about["max_message_bytes"])
 
     async def _request(
-        self, connection: Connection, method: str, params: Any, on_item: Callable[[Any], None] | None
+        self, connection: Connection, method: str, params: Any, on_item: Callable[[Any], object] | None
     ) -> Any:
         if not self.fits(params):  # the server could not say which request it refused
             raise UsageError(f"{method} is over the server's limit of {self.about['max_message_bytes']:,} bytes.")
