@@ -170,6 +170,20 @@ async def test_of_many_clients_that_want_one_write_one_runs_it(server):
     assert (log, "Done." in [end.output for end in ends]) == (["pay"], True)
 
 
+async def test_only_the_client_that_began_a_call_is_told_yes_again(server):
+    server.script = [("pay", {})]
+    async with served() as url, Client(url, tools=[logging_tool("pay", [], approval=True)]) as client:
+        run = await client.run("Go.")
+
+        async def begin(attempt, claim):
+            with contextlib.suppress(RpcError):
+                call = {"run_id": run.id, "call_id": run.pending[0].id, "attempt": attempt, "claim": claim}
+                return (await client.request("call.begin", **call))["attempt"]
+
+        tries = [(0, "a"), (0, "a"), (0, "b"), (0, ""), (1, "b"), (0, "a"), (1, "a"), (1, "b")]
+        assert [await begin(*each) for each in tries] == [1, 1, None, None, 2, None, None, 2]
+
+
 async def test_the_model_is_told_of_each_way_that_a_call_fails(server):
     def typed(count: int):
         return count

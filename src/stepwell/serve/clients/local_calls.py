@@ -1,6 +1,7 @@
 """Running a client's own tools. The server has stored a call's start before its tool runs."""
 
 import asyncio
+import os
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -71,6 +72,7 @@ class LocalCalls:
             )
         if tool.effect != "read":
             asking = {"run_id": run_id, "call_id": call.id, "attempt": call.attempt, "effect": tool.effect}
+            asking["claim"] = os.urandom(16).hex()
             call = replace(call, attempt=(await self._link.surely("call.begin", asking))["attempt"])
         if (answer := await self._invoke(run_id, call, values, tell)) is None:
             return None

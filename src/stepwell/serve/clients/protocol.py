@@ -26,6 +26,7 @@ from stepwell.tools.context import ToolContext
 
 log = logging.getLogger("stepwell.serve")
 Count = Annotated[int, Field(ge=0, lt=2**31)]
+Claim = Annotated[str, Field(max_length=100)]
 Caller = ToolContext[SendItem]
 Json = dict[str, Any]
 _PARAMETER_OF = {"approve": "arguments", "result": "result", "deny": "reason", "error": "reason", "retry": ""}
@@ -145,28 +146,38 @@ class ClientProtocol:
     async def cancel(self, caller: Caller, run_id: str) -> Json:
         return run_as_json(await self._service.cancel(caller.user, run_id))
 
-    async def begin(self, caller: Caller, run_id: str, call_id: str, attempt: Count, effect: Effect = "write") -> Json:
-        """Of all the clients that ask with one `attempt`, one is told yes, and only once that is on the disk."""
+    async def begin(
+        self, caller: Caller, run_id: str, call_id: str, attempt: Count, effect: Effect = "write", claim: Claim = ""
+    ) -> Json:
+        """Of all the clients that ask with one `attempt`, one is told yes, and only once that is on the disk.
+
+        The one who never heard the yes hears it again, by sending the same `claim`.
+        """
         run = await self._service.get(caller.user, run_id)
         waits = any(call.id == call_id for call in run.pending)
-        if not waits or not await when_free(lambda: self._store_start(run_id, call_id, attempt, effect)):
+        if not waits or not await when_free(lambda: self._store_start(run_id, call_id, attempt, effect, claim)):
             raise Conflict(f"Call {call_id[:100]} does not wait for a client now. Do not run it; follow the run again.")
         return {"attempt": attempt + 1}
 
-    async def _store_start(self, run_id: str, call_id: str, attempt: int, effect: Effect) -> bool:
+    async def _store_start(self, run_id: str, call_id: str, attempt: int, effect: Effect, claim: str) -> bool:
         journal = self._service.journal
         async with holding(journal, run_id):
             recorder = Recorder(journal, run_id, state := await load(journal, run_id))
             if state.status != "paused":
                 return False
             if call := state.frame.calls.get(call_id):
+                note = {"call_id": call_id, "attempt": attempt + 1, "claim": claim}
+                if claim and call.phase == "asked" and call.attempts == attempt + 1:
+                    return any(getattr(event, "value", None) == note for event in await journal.events(run_id))
                 if call.phase != "asked" or call.attempts != attempt:
                     return False
+                if claim:
+                    recorder.record(events.Logged(note, "client"))
                 recorder.record(events.CallStarted(call_id, call.call.name, effect))
                 await recorder.commit(durable=True)
                 return True
             for _, child in await children_of(journal, state):
-                if await self._store_start(child, call_id, attempt, effect):
+                if await self._store_start(child, call_id, attempt, effect, claim):
                     return True
             return False
 
