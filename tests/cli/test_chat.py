@@ -1,10 +1,11 @@
+import subprocess
 import threading
 from pathlib import Path
 
 import pytest
 
 from tests.support.model_server import DONE, Raw, chunk, error
-from tests.support.processes import stepwell, stepwell_json, wait_until, write
+from tests.support.processes import STEPWELL, stepwell, stepwell_json, wait_until, write
 from tests.support.terminal import Terminal
 
 CTRL_C, CTRL_D, UP = "\x03", "\x04", "\x1b[A"
@@ -151,6 +152,12 @@ def test_piped_lines_are_turns_and_a_pause_ends_them(server):
     done = stepwell("chat", "--tools", "tools.py", stdin="\ufeffa\r\n\r\né\r\nblue\nc\nyes\n", expect=3)
     assert (done.stdout, said(server)) == ("One.\nTwo.\n", ["a", "One.", "é", "blue", "Two.", "c"])
     assert "--approve" in done.stderr
+
+
+@pytest.mark.parametrize(("encoding", "end"), [("utf-16", "\r\n"), ("cp1252", "\r")])
+def test_piped_lines_may_be_saved_in_any_usual_way(server, encoding, end):
+    subprocess.run([*STEPWELL, "chat"], input=f"café{end}thé".encode(encoding), check=True)
+    assert said(server) == ["café", "OK", "thé"]
 
 
 def test_a_thread_id_names_the_conversation(server, monkeypatch):

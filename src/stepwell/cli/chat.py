@@ -9,11 +9,13 @@ Type /help in the chat for its commands. Piped input is read as one message a li
 
 import argparse
 import asyncio
+import codecs
 import contextlib
 import os
+import re
 import shlex
 import sys
-from collections.abc import Awaitable, Sequence
+from collections.abc import Awaitable, Iterator, Sequence
 from typing import TextIO
 
 from stepwell import settings
@@ -108,9 +110,7 @@ class _Chat:
     def answer_lines(self) -> int:
         """A line may answer the agent's question, but never approves. A turn that cannot finish ends the chat."""
         run = self._last
-        for line in sys.stdin.buffer if sys.stdin else ():
-            if not (text := settings.decode_text(line).strip()):
-                continue
+        for text in filter(None, map(str.strip, _piped_lines())):
             if run and (call := _question_of(run)):
                 run = self._step(self._agent.resume(run.id, call.result(text, by=user()), on_event=self._printer))
             else:
@@ -188,6 +188,13 @@ class _Chat:
             for message in said[-RECAP_MESSAGES:]:
                 note(f"{'you' if message.role == 'user' else 'model':>10}  {one_line(message.text, RECAP_WIDTH)}")
             self._explain(self._last)
+
+
+def _piped_lines() -> Iterator[str]:
+    """Each as it arrives, so that a program can read an answer before it writes the next."""
+    for data in sys.stdin.buffer if sys.stdin else ():
+        is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))  # its line breaks are not one byte
+        yield from re.split("[\r\n]", settings.decode_text(data + sys.stdin.buffer.read() if is_wide else data))
 
 
 def _question_of(run: Run) -> Pending | None:
