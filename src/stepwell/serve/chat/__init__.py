@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, Unpack
 
-from stepwell.errors import needs_extra
+from stepwell.errors import UsageError, needs_extra
+from stepwell.serve.chat.current import current_chat
 
 if TYPE_CHECKING:
     from stepwell.agent.agent import Agent
@@ -33,7 +34,8 @@ async def show_run(
     agent: Agent, prompt: str, *, message: Any = None, on_event: Listener | None = None, **options: Unpack[RunOptions]
 ) -> Run:
     """In a handler of your own Chainlit app: run the agent, show it, and ask the user about its waiting calls."""
-    with needs_extra("chainlit", "show_run"):
-        from stepwell.serve.chat.embedded import run_and_show
+    if not current_chat():
+        raise UsageError("show_run needs a chat to show the run in. Call it from a handler such as @cl.on_message.")
+    from stepwell.serve.chat.embedded import run_and_show
 
     return await run_and_show(agent, prompt, message, on_event, options)

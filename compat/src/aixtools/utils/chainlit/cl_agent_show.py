@@ -3,19 +3,22 @@ from typing import Any
 
 from aixtools.agents.nodes import End, FinalResult, Node, NodeReader
 from stepwell import Agent, plain
-from stepwell.errors import needs_extra
+from stepwell.cli.terminal import answer
 from stepwell.events import Delta, Event
 from stepwell.serve import chat
+from stepwell.serve.chat.current import current_chat
 from stepwell.serve.chat.markdown import literal, prose
 
 
 async def show_agent_response(response: object, metadata: Mapping[str, Any] | None = None) -> Any:
-    """Send the response with its metadata beneath it. Returns Chainlit's message."""
-    with needs_extra("chainlit", "show_agent_response"):
-        import chainlit as cl
-
+    """Send the response with its metadata beneath it. Returns Chainlit's message; outside a chat, prints it."""
     facts = plain.as_json(dict(metadata or {}))
     footer = " · ".join(f"{name}: {plain.as_text(value)}" for name, value in facts.items())
+    if not current_chat():
+        answer(f"{plain.as_text(response)}\n{footer}".rstrip())
+        return None
+    import chainlit as cl
+
     parts = prose(plain.as_text(response)), footer and f"> {literal(' '.join(footer.split()))}"
     return await cl.Message("\n\n".join(filter(None, parts)), metadata=facts).send()
 

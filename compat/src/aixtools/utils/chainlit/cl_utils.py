@@ -1,5 +1,4 @@
 import asyncio
-import contextlib
 import functools
 import inspect
 import sys
@@ -7,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from stepwell import plain
+from stepwell.serve.chat.current import current_chat
 from stepwell.serve.chat.markdown import literal
 from stepwell.threads import ThreadCall
 from stepwell.tools.tool import check_choice
@@ -27,7 +27,7 @@ def cl_step(function: Callable[..., Any] | None = None, /, **options: Any) -> An
 
     @functools.wraps(function)
     async def awaiting(*args: Any, **kwargs: Any) -> Any:
-        chosen = sys.modules["chainlit"].step(function, **options) if _chat() else function
+        chosen = sys.modules["chainlit"].step(function, **options) if current_chat() else function
         return await chosen(*args, **kwargs)
 
     @functools.wraps(function)
@@ -36,12 +36,9 @@ def cl_step(function: Callable[..., Any] | None = None, /, **options: Any) -> An
 
     @functools.wraps(function)
     def calling(*args: Any, **kwargs: Any) -> Any:
-        if not (chat := _chat()):
+        if not (chat := current_chat()):
             return function(*args, **kwargs)
-        with contextlib.suppress(RuntimeError):
-            asyncio.get_running_loop()
-            chat = None
-        if chat is None:
+        if _running_loop() is chat.loop:
             return sys.modules["chainlit"].step(function, **options)(*args, **kwargs)
         # An agent runs a plain tool on a thread, and Chainlit's steps work only on its loop.
         stepped = sys.modules["chainlit"].step(on_a_thread, **options)
@@ -50,6 +47,8 @@ def cl_step(function: Callable[..., Any] | None = None, /, **options: Any) -> An
     return awaiting if inspect.iscoroutinefunction(function) else calling
 
 
-def _chat() -> Any:
-    context = sys.modules.get("chainlit.context")
-    return context and context.context_var.get(None)
+def _running_loop() -> asyncio.AbstractEventLoop | None:
+    try:
+        return asyncio.get_running_loop()
+    except RuntimeError:
+        return None
