@@ -18,6 +18,7 @@ trap 'rm -f "$archive"; "${buildah[@]}" rm "$container" >/dev/null' EXIT
 
 mmdebstrap --quiet --variant=apt --include=python3-venv,ca-certificates \
     --dpkgopt='path-exclude=/usr/share/doc/*' --dpkgopt='path-exclude=/usr/share/locale/*' \
+    --customize-hook='rm -f "$1/etc/resolv.conf" "$1/etc/hostname"' \
     --aptopt='Acquire::Check-Valid-Until "false"' bookworm "$archive" >&2
 "${buildah[@]}" add --quiet "$container" "$archive" / >/dev/null
 "${buildah[@]}" config --env PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin "$container"

@@ -17,6 +17,7 @@ from stepwell.errors import UsageError
 from tests.support.agentfiles import SHOP, agentfile, fake_engines
 from tests.support.model_server import by_turn
 from tests.support.processes import stepwell, stepwell_json, write
+from tests.support.shared import ROOT
 
 BASE = "localhost/stepwell-test-base"
 BUILDAH = ["buildah", "--storage-driver", "vfs"]
@@ -163,6 +164,7 @@ def test_an_image_is_given_keys_by_name_and_the_local_files_limits():
         "--memory 1024 shop:2 run --model=groq:m -- -Hi"
     )
     assert (asked()[-1]["env"]["SHOP_TOKEN"], asked()[-1]["env"]["MORE"]) == ("hunter2", "hunter5")
+    assert "not built for that" in stepwell("run", "Hi", "--image", "shop:2", "--environment", "prod", expect=2).stderr
 
 
 @pytest.fixture
@@ -189,7 +191,7 @@ def test_a_real_image_runs_its_python_tool_pauses_and_goes_on(server, image):
         def probe() -> list:
             import helper, six
             open("scratch.txt", "w").close()
-            places = ["/app", "/run/secrets", "/etc/pip.conf", "/dev/shm", "/opt/stepwell/requirements.txt"]
+            places = ["/app", "/run", "/etc/pip.conf", "/tmp", "/opt/stepwell/requirements.txt"]
             found = subprocess.run(["grep", "-rlE", "hunter[2]|PIP[_]|BEGIN[ ]CERT", *places], capture_output=True)
             return [os.getuid(), helper.WORD, six.__name__, len(os.environ["SHOP_TOKEN"]), found.stdout.decode()]
         """,
@@ -208,3 +210,17 @@ def test_a_real_image_runs_its_python_tool_pauses_and_goes_on(server, image):
     shell, probed = (each["content"] for each in server.requests[-1]["messages"] if each["role"] == "tool")
     assert shell == "/data/workspace\nkey=\n[exit code 0]"
     assert json.loads(probed) == [10001, "helped", "six", 15, ""]
+
+
+@pytest.mark.slow
+@pytest.mark.timeout(1800)
+def test_a_real_image_has_its_packages_and_its_mcp_server(server, image):
+    shutil.copytree(ROOT / "examples/agentfile", ".", dirs_exist_ok=True)
+    shell = {"source": "bash", "dependencies": {"install": "echo made >/opt/note"}}
+    agentfile({"runtime": HOSTED, "tools": ["mcp://stock", shell], "packages": ["jq", "npm:is-number"]})
+    stepwell("build", "--tag", image, "--base-image", BASE, "--engine", "buildah", timeout=1500)
+    command = "jq -n 1+1; cat /opt/note; ls /usr/local/lib/node_modules"
+    server.script = by_turn([("units_in_stock", {"product": "kettle"}), ("bash", {"command": command})], "Done")
+    stepwell("run", "--image", image, "--engine", "buildah", "Go", timeout=280)
+    stock, shown = (each["content"] for each in server.requests[-1]["messages"][-2:])
+    assert ("42" in stock, shown) == (True, "2\nmade\nis-number\n[exit code 0]")

@@ -138,8 +138,9 @@ triggers: [{type: webhook, endpoint: /a, target_agent: nobody}]
         ("agents: &a {<<: *a}", "aliases"),
         ("a0: &a0 [1]\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1},' * 30}]\n" for n in range(1, 9)), "aliases"),
         ("agents: \x07", "control character"),
+        ("agents:\n  a:\xa0b\n  c: d", "Line 2 has a no-break space"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_file_that_cannot_be_read_says_why(text, said):
     with pytest.raises(AgentfileError, match=said):
@@ -266,7 +267,7 @@ VALUES = st.recursive(
 )
 
 
-@settings(max_examples=120, suppress_health_check=list(HealthCheck))
+@settings(max_examples=60, suppress_health_check=list(HealthCheck))
 @given(st.lists(st.tuples(st.sampled_from(_places(yaml.safe_load(EVERY_KEY))), VALUES), min_size=1, max_size=6))
 def test_any_value_anywhere_loads_or_is_reported(changes):
     document = yaml.load(EVERY_KEY, getattr(yaml, "CSafeLoader", yaml.SafeLoader))

@@ -19,4 +19,5 @@ class Workflow(definition.Workflow):
 
     async def arun(self, /, *args: Any, thread_id: str | None = None, **named: Any) -> Run:
         """With a `thread_id` that has a run, it goes on with that one."""
-        return await self.run(*args, **named, **({"run_id": thread_id} if thread_id else {}))
+        named |= {"run_id": thread_id} if thread_id else {}
+        return await self.run(*args, **named)

@@ -14,7 +14,7 @@ from stepwell.errors import UsageError
 
 VERSIONS = ("", "1", "1.0", "1.1")
 MEMORY = re.compile(r"(\d+(?:\.\d+)?) ?([kmg]i?)?b?", re.IGNORECASE)
-_ENDPOINT = re.compile(r"/?[\w.~-]+(/[\w.~-]+)*/?", re.ASCII)
+ENDPOINT = re.compile(r"[\w.~/-]+", re.ASCII)
 _RESTRICTS = re.compile(r"budget|approv|rate.?limit|max.?cost|govern", re.IGNORECASE)
 _RESTRICTING_KEYS = ("governance", "max_budget_per_run", "rate_limit", "human_approval", "approval", "actions")
 _HOMES: dict[str, type[Block]] = {
@@ -73,7 +73,8 @@ def _unknown_key(name: str, known: list[str], at: Key, report: Report) -> None:
     close = closest(name, known)
     home = next((where for where, block in _HOMES.items() if name in block.model_fields), None)
     cure = f"Move it under {home}." if home else f"Did you mean {close}?" if close else ""
-    if _RESTRICTS.search(name) or close in _RESTRICTING_KEYS or at[-1:] == ("human_approval",):
+    is_prose = at[-1:] == ("metadata",) and not home  # such as approved_by
+    if (_RESTRICTS.search(name) and not is_prose) or close in _RESTRICTING_KEYS or at[-1:] == ("human_approval",):
         message = "This key is not known here, and looks meant to restrict the agent."
         report.error((*at, name), message, cure or f"Remove it. The keys here are: {', '.join(known)}.")
     else:
@@ -155,8 +156,10 @@ def _triggers(file: Agentfile) -> None:
             report.warn(at, f"Stepwell does not run {trigger.type} triggers.", cure)
             if not getattr(trigger, needed):
                 report.error(at, f"A {trigger.type} trigger needs {needed}.", "Add it, or remove the trigger.")
-        elif not _ENDPOINT.fullmatch(trigger.endpoint):
-            report.error((*at, "endpoint"), "A webhook needs a path as its endpoint.", "Write it like /hooks/orders.")
+        elif not trigger.endpoint:
+            report.error(at, "A webhook needs a path as its endpoint.", "Write it like /hooks/orders.")
+        elif not ENDPOINT.fullmatch(trigger.endpoint):
+            report.warn((*at, "endpoint"), "It is not a plain path, and is not served.", "Write it like /hooks/orders.")
         elif (path := trigger.endpoint.strip("/")) in endpoints:
             report.warn((*at, "endpoint"), f"An earlier webhook has /{path}, and gets its requests.", "Rename one.")
         else:

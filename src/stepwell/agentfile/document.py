@@ -70,6 +70,9 @@ def _parse(report: Report, text: str) -> Any:
         begun = error.context_mark and mark and error.context_mark.line != mark.line
         start = f", {error.context} from line {error.context_mark.line + 1}" if begun and error.context_mark else ""
         hint = "Indent with spaces." if "\\t" in problem else "Check the indentation, and quote text that has : or #."
+        if (odd := text.find("\xa0", 0, mark.index + 1 if mark else 0)) >= 0:
+            number = text.count("\n", 0, odd) + 1
+            hint = f"Line {number} has a no-break space: retype it. {hint}"
         report.add("error", (), f"This is not valid YAML: {problem}{start}.", hint, line=mark.line + 1 if mark else 1)
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, error.position) + 1

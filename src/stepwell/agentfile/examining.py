@@ -1,6 +1,7 @@
 """Every problem of an agentfile, with none of its code run in this process."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +28,7 @@ def validate(path: Path, environment: str | None = None, model: str | None = Non
     for name in () if environment else environments_in(file.report):
         for each in validate(path, name, model):
             if not any((each.key, each.message) == (known.key, known.message) for known in problems):
-                problems.append(Problem(**vars(each) | {"key": f"{each.key} (with --environment {name})"}))
+                problems.append(replace(each, key=f"{each.key} (with --environment {name})"))
     return sorted(problems, key=lambda each: each.line)
 
 

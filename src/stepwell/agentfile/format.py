@@ -176,7 +176,7 @@ class Approval(Block):
     enabled: bool = True
     actions: Names = []
     """The names of the tools that wait for a person."""
-    notify_url: Annotated[Any, Unused("Calls still wait for approval. Find them with: stepwell runs")] = None
+    notify_url: Annotated[Any, Unused("Calls still wait. To be told, use: stepwell serve --pause-webhook URL")] = None
 
 
 class Governance(Block):

@@ -2,7 +2,7 @@
 
 import difflib
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
@@ -31,7 +31,7 @@ class Problem:
 
 class AgentfileError(UsageError):
     def __init__(self, problems: Iterable[Problem]) -> None:
-        self.problems = [Problem(**vars(each) | {"level": "error"}) for each in problems]
+        self.problems = [replace(each, level="error") for each in problems]
         super().__init__("\n".join(map(str, self.problems)))
 
 

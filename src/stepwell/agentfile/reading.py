@@ -175,7 +175,7 @@ def _drop(data: dict[str, Any], key: Key) -> Key:
             holder = inner
             continue
         if isinstance(holder, list):
-            holder[part] = _stand_in(key[:depth])  # type: ignore[call-overload]
+            holder[int(part)] = _stand_in(key[:depth])
         elif key[0] == "agents" and depth == 1:
             holder[part] = {}
         else:

@@ -99,6 +99,8 @@ class _FanOut:
 
     name = "fan-out"
     context_window = 1 << 30
+    is_code = True
+    """So a test that replaces every model leaves it."""
 
     async def complete(self, request: Request, emit: Emit | None) -> Reply:
         transfers, free = plain.loads(request.messages[0].text), Tokens(self.name, cost=0.0)

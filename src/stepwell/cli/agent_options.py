@@ -78,9 +78,9 @@ def build_agent(reference: Mapping[str, Any]) -> Agent:
         agent = agent.as_agent()
     if not isinstance(agent, Agent):
         raise UsageError(f"{named} is a {type(agent).__name__}. Name a stepwell.Agent.")
-    agent = dataclasses.replace(agent, tools=[*agent.tools, *added], **changes)
-    agent.reference = dict(reference)
-    return agent
+    built: Agent = dataclasses.replace(agent, tools=[*agent.tools, *added], **changes)
+    built.reference = dict(reference)
+    return built
 
 
 def _agentfile_here(options: argparse.Namespace, recorded: Mapping[str, Any] | None) -> str | None:

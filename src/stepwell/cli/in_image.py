@@ -6,12 +6,14 @@ import re
 import shlex
 from collections.abc import Sequence
 from pathlib import Path
+from urllib.parse import unquote
 
 from stepwell import settings
 from stepwell.agentfile.checks import MEMORY
 from stepwell.agentfile.finding import find_in, locate
+from stepwell.agentfile.image.dockerfile import ENVIRONMENT_LABEL, VARIABLES_LABEL
 from stepwell.agentfile.image.engines import Container, Engine, engine_with
-from stepwell.agentfile.providers import model_name, variables_of
+from stepwell.agentfile.providers import effective, model_name, variables_of
 from stepwell.agentfile.reading import read_agentfile
 from stepwell.agentfile.variables import OVERRIDES
 from stepwell.cli.main import FAILED, PAUSED
@@ -30,22 +32,24 @@ _BYTES = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9, "ki": 1 << 10, "mi": 1 << 2
 def run_in_image(options: argparse.Namespace) -> int:
     if options.tools or options.mcp or options.journal:
         raise UsageError("An image has its own tools and journal. Leave out --tools, --mcp and --journal.")
-    if options.environment and not (options.agent or find_in()):
-        raise UsageError("An image's environment is chosen when it is built: stepwell build --environment NAME")
     image = options.image
     engine = engine_with(image, options.engine or settings.get("STEPWELL_ENGINE"))
     if engine is None:
         raise UsageError(f"No container engine here has the image {image}. Pull it, or make it: stepwell build")
+    labels = engine.labels(image) or {}
+    environment = unquote(labels.get(ENVIRONMENT_LABEL, ""))
+    if options.environment not in (None, environment):
+        raise UsageError(f"{image} was not built for that. Use: stepwell build --environment {options.environment}")
     if options.exec is not None and (options.prompt or not options.exec):
         raise UsageError("--exec takes the place of the prompt, and comes last: --exec resume last --approve")
     container = Container(options.exec or [], mounts=[engine.data_mount(image)])
     container.words = options.exec or _run_words(options, container.mounts)
-    container.variables = _variables(engine.variables(image), options)
+    container.variables = _variables(labels.get(VARIABLES_LABEL, "").split(), options)
     container.host_network = "serve" in container.words[:1] or any(
         _LOOPBACK.search(os.environ[name]) for name in container.variables
     )
     if options.agent or find_in():
-        _add_resources(container, engine, options)
+        _add_resources(container, engine, options.agent, environment or None)
     if container.variables:
         note(f"Passing {', '.join(container.variables)} to {image}.")
     code = engine.run(image, container)
@@ -76,17 +80,20 @@ def _variables(declared: Sequence[str], options: argparse.Namespace) -> list[str
         os.environ[name] = value if has_value else os.environ[name]
         asked.append(name)
     overriding = model_name(settings.get("AGENTFILE_PROVIDER") or "", settings.get("AGENTFILE_MODEL") or "")
-    models = [options.model, overriding, "STEPWELL_MODEL" in declared and settings.get("STEPWELL_MODEL")]
+    models = [options.model, overriding]
+    if "STEPWELL_MODEL" in declared and not any(models):  # its agentfile names none
+        os.environ["STEPWELL_MODEL"] = effective(None)
+        models.append(os.environ["STEPWELL_MODEL"])
     names = [*declared, *(name for model in models if model for name in variables_of(model)), *_ALWAYS]
     return list(
         dict.fromkeys([*(each for each in names if os.environ.get(each) and each not in _THE_IMAGES_OWN), *asked])
     )
 
 
-def _add_resources(container: Container, engine: Engine, options: argparse.Namespace) -> None:
+def _add_resources(container: Container, engine: Engine, named: str | None, environment: str | None) -> None:
     """From the agentfile here, and never from the image: an image must not choose what of this machine it sees."""
-    path, key = locate(options.agent)
-    file = read_agentfile(path, options.environment)
+    path, key = locate(named)
+    file = read_agentfile(path, environment)
     file.report.raise_for("error")
     key = file.entry(key)
     volumes = {each.container_path: each for member in file.team_of(key) for each in file.volumes(member)}
@@ -94,6 +101,7 @@ def _add_resources(container: Container, engine: Engine, options: argparse.Names
         if not (place := file.place(volume.host_path)).exists():
             raise UsageError(f"There is no {place} to mount at {inside}. Make it, or correct host_path.")
         container.mounts.append(_mount(place, inside, read_only=volume.read_only))
+        note(f"Mounting {place} at {inside}.")
     resources = file.agents[key].runtime.resources
     if resources.cpu:
         container.limits += ["--cpu-period", "100000", "--cpu-quota", str(int(resources.cpu * 100_000))]

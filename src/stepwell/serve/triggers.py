@@ -28,6 +28,7 @@ def add_webhooks(app: AgentServer, **options: Any) -> dict[str, str]:
     served = app.service.agent
     if not is_agentfile(served.reference.get("agent") or "none"):
         return {}
+    from stepwell.agentfile.checks import ENDPOINT
     from stepwell.agentfile.reading import read_agentfile
 
     path, chosen = locate(served.reference["agent"])
@@ -35,7 +36,8 @@ def add_webhooks(app: AgentServer, **options: Any) -> dict[str, str]:
     services, endpoints = {served.name: (app.service, "")}, dict[str, str]()
     for _, key, trigger in file.triggers():
         endpoint = "/" + trigger.endpoint.strip("/")
-        if trigger.type != "webhook" or endpoint in endpoints or (chosen and key != chosen):
+        is_servable = trigger.type == "webhook" and ENDPOINT.fullmatch(trigger.endpoint)
+        if not is_servable or endpoint in endpoints or (chosen and key != chosen):
             continue
         scope = {"type": "http", "method": "POST", "path": endpoint, "headers": []}
         if any(isinstance(route, Route) and route.matches(scope)[0] == Match.FULL for route in app.routes):

@@ -52,7 +52,9 @@ class Context:
         base = base or file.agents[self.key].runtime.resources.base_image or DEFAULT_BASE
         if not re.fullmatch(r"\w[\w./:@-]*", base, re.ASCII):
             raise UsageError(f"{base!r} is not the name of an image. Write it like {DEFAULT_BASE}.")
-        self.recipe = Recipe(base, extras=set(extras), serves=file.agents[self.key].serve)
+        self.recipe = Recipe(
+            base, extras=set(extras), serves=file.agents[self.key].serve, environment=file.environment or ""
+        )
         self.manifest: list[dict[str, Any]] = []
         self._document = {"agents": {each: self._agent(each) for each in self._keys}} | self._governance(file.written)
         for path in include:

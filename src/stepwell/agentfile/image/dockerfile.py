@@ -3,12 +3,13 @@
 import json
 import shlex
 from dataclasses import dataclass, field
+from urllib.parse import quote
 
 FIRST_LINE = "# Written by stepwell build, which replaces this folder each time."
 DEFAULT_BASE = "python:3.12-slim"
 USER = "10001:10001"
 DATA = "/data"
-VARIABLES_LABEL = "stepwell.variables"
+VARIABLES_LABEL, ENVIRONMENT_LABEL = "stepwell.variables", "stepwell.environment"
 # The builder's package index and certificates, if it offers them. A secret mount leaves nothing in the image.
 _WITH_NETWORK = (
     "RUN --mount=type=secret,id=network --mount=type=secret,id=ca \\\n"
@@ -28,6 +29,7 @@ class Recipe:
     """The settings that the agent reads, which `run --image` passes on."""
     tool_files: list[str] = field(default_factory=list)
     serves: bool = False
+    environment: str = ""
 
 
 def dockerfile(recipe: Recipe) -> str:
@@ -64,6 +66,7 @@ def dockerfile(recipe: Recipe) -> str:
     lines += [
         f"ENV HOME={DATA} STEPWELL_JOURNAL={DATA}/journal.db AGENTFILE_MEMORY_DIR={DATA} PYTHONUNBUFFERED=1",
         f'LABEL {VARIABLES_LABEL}="{" ".join(sorted(recipe.variables))}"',
+        f'LABEL {ENVIRONMENT_LABEL}="{quote(recipe.environment)}"',
         f"VOLUME {DATA}",
         f"USER {USER}",
         'ENTRYPOINT ["stepwell"]',

@@ -14,7 +14,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from stepwell.agentfile.image.dockerfile import DATA, VARIABLES_LABEL
+from stepwell.agentfile.image.dockerfile import DATA
 from stepwell.agentfile.image.network import lent_secrets
 from stepwell.errors import StepwellError, UsageError
 
@@ -54,9 +54,6 @@ class Engine:
         described = json.loads(text)
         config = described["OCIv1"]["config"] if self.name == "buildah" else described[0]["Config"]
         return dict(config.get("Labels") or {})
-
-    def variables(self, image: str) -> list[str]:
-        return (self.labels(image) or {}).get(VARIABLES_LABEL, "").split()
 
     def build(self, context: Path, image: str) -> None:
         with lent_secrets() as secrets:

@@ -27,8 +27,9 @@ def lent_secrets() -> Iterator[list[str]]:
     bundles = [Path(each).read_bytes() for each in named if each and os.path.isfile(each)]
     script = "".join(f"export {name}={shlex.quote(value)}\n" for name, value in variables.items() if value)
     if bundles:  # added to the image's own, since they may hold only a company's certificate
-        script += "cat /run/secrets/ca /etc/ssl/certs/ca-certificates.crt >/dev/shm/ca.pem 2>/dev/null || true\n"
-        script += "".join(f"export {name}=/dev/shm/ca.pem\n" for name in _CA_VARIABLES)
+        script += "trap 'rm -f /tmp/ca.pem' EXIT\n"
+        script += "cat /run/secrets/ca /etc/ssl/certs/ca-certificates.crt >/tmp/ca.pem 2>/dev/null || true\n"
+        script += "".join(f"export {name}=/tmp/ca.pem\n" for name in _CA_VARIABLES)
     with tempfile.TemporaryDirectory() as folder:
         options = []
         for name, data in (("network", script.encode()), ("ca", b"\n".join([*bundles, b""]))):
@@ -48,7 +49,7 @@ def _pip_settings() -> dict[str, str]:
                 if key.startswith(("global.", "install.")):
                     found[key.partition(".")[2]] = str(ast.literal_eval(value))
             break
-    return found | {name: value for name in _PIP_OPTIONS if (value := settings.get(_variable(name)))}
+    return found | {name: given for name in _PIP_OPTIONS if (given := settings.get(_variable(name)))}
 
 
 def _variable(option: str) -> str:
