@@ -5,6 +5,9 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 scripts/setup.sh all,dev
 source scripts/programs.sh
 conda_program ollama 'ollama=*=cpu*'
+conda_program uv uv
+conda_program python311 python=3.11 pip
+conda_program python313 python=3.13 pip
 npm_program @modelcontextprotocol/inspector@2.12.0
 npm_program @modelcontextprotocol/conformance@0.1.16
 

@@ -5,11 +5,11 @@ import sys
 import pytest
 
 from stepwell.events import STORED
-from tests.support import cli_reference
+from tests.support import references
 from tests.support.processes import write
 from tests.support.shared import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 EXAMPLE = re.compile(r"(<!-- not run: .*?-->\n+)?^```python\n(.*?)^```", re.DOTALL | re.MULTILINE)
 RUNNER = """
     import ast, asyncio, inspect
@@ -42,15 +42,21 @@ def test_every_link_leads_somewhere_and_every_page_is_in_the_readme():
                 if line.startswith("#")
             ]
             assert not anchor or anchor in headings, f"{page.name} links to {path}#{anchor}"
-    assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in PAGES[0].read_text(encoding="utf-8")] == []
+    assert [page.name for page in PAGES[2:] if f"docs/{page.name}" not in PAGES[0].read_text(encoding="utf-8")] == []
 
 
 def test_the_command_reference_is_current():
     # Python versions differ in how they wrap and repeat options, so the words are compared as sets.
-    written, current = (
-        set(re.findall(r"[\w-]+", text)) for text in (cli_reference.PAGE.read_text(), cli_reference.render())
-    )
-    assert written == current, "run: python -m tests.support.cli_reference"
+    written, current = (set(re.findall(r"[\w-]+", text)) for text in (references.PAGE.read_text(), references.render()))
+    assert written == current, "run: python -m tests.support.references"
+
+
+def test_the_settings_reference_is_current_and_has_every_setting_that_is_read():
+    page = references.SETTINGS_PAGE.read_text(encoding="utf-8")
+    assert page == references.render_settings(), "run: python -m tests.support.references"
+    source = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "src").rglob("*.py"))
+    read = re.findall(r'(?:settings\.(?:get|number|integer)\("|"(?=STEPWELL_))([A-Z_]+[A-Z])"', source)
+    assert {name for name in read if f"`{name}`" not in page} == set()
 
 
 def test_the_format_page_names_every_event():

@@ -7,6 +7,7 @@ import pytest
 
 from stepwell import settings
 from stepwell.errors import UsageError
+from tests.support.processes import stepwell
 
 CLEAN = "# models\nMODEL_FAMILY=ollama\nOLLAMA_MODEL_NAME=llama3.2:3b  # small\n"
 
@@ -68,3 +69,14 @@ def test_importing_and_building_an_agent_touch_nothing():
 
 def test_utf8_that_was_cut_in_a_character_is_still_utf8():
     assert settings.decode_text("café naïve".encode()[:9]) == "café na\ufffd"
+
+
+def test_a_misspelled_setting_is_pointed_out(monkeypatch):
+    monkeypatch.setenv("STEPWELL_JOURNEL", "elsewhere.db")
+    monkeypatch.setenv("STEPWELL_OF_THE_USERS_OWN", "1")
+    said = stepwell("runs").stderr
+    assert ("STEPWELL_JOURNEL is not a setting" in said, "STEPWELL_JOURNAL?" in said, "OWN" in said) == (
+        True,
+        True,
+        False,
+    )

@@ -4,6 +4,19 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Literal
 
+__all__ = [
+    "Blocked",
+    "JournalError",
+    "MissingExtra",
+    "ModelError",
+    "OutcomeUnknown",
+    "RunBusy",
+    "RunIncomplete",
+    "StepwellError",
+    "ToolError",
+    "UsageError",
+]
+
 ModelErrorKind = Literal["unavailable", "timeout", "too_long", "refused"]
 
 

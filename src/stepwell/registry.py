@@ -1,7 +1,7 @@
 """The one kind of registry behind every extension point."""
 
 import importlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Generic, TypeVar, cast
 
 from stepwell.errors import UsageError
@@ -54,3 +54,14 @@ class Registry(Generic[T]):
             for point in entry_points(group=self._group):
                 self._paths.setdefault(point.name, f"{point.module}:{point.attr or ''}")
             self._scanned = True
+
+
+def lazy_exports(package: str, **homes: str) -> tuple[list[str], Callable[[str], object]]:
+    """A package's `__all__` and `__getattr__`, which import each name from its module on first use."""
+
+    def find(name: str) -> object:
+        if name not in homes:
+            raise AttributeError(f"module {package!r} has no attribute {name!r}")
+        return getattr(importlib.import_module(f"{package}.{homes[name]}"), name)
+
+    return list(homes), find

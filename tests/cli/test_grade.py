@@ -6,7 +6,7 @@ import pytest
 
 from stepwell.cli.main import main
 from stepwell.grading import Result
-from stepwell.grading.graders import GRADERS
+from stepwell.grading.graders import graders
 from tests.support.grading import FUNCTION
 from tests.support.processes import stepwell_json
 
@@ -91,9 +91,9 @@ def test_a_file_in_a_package_may_import_its_neighbours(grade):
 
 
 def test_a_registered_grader_and_a_response_that_a_terminal_would_obey(grade, monkeypatch):
-    monkeypatch.setattr(GRADERS, "_loaded", {})
-    GRADERS.register("echo", lambda response, *_: Result(feedback_items=[(response, response)]))
-    GRADERS.register("bare", lambda *_: True)
+    monkeypatch.setattr(graders, "_loaded", {})
+    graders.register("echo", lambda response, *_: Result(feedback_items=[(response, response)]))
+    graders.register("bare", lambda *_: True)
     Path("r.csv").write_text("response\n\x1b[2J\n")
     assert grade("echo", "--csv", "r.csv")[1].count("\\x1b[2J") == 3
     assert grade("bare", "x")[:2] == (

@@ -36,6 +36,7 @@ class OutOfStock(Exception):
 
 
 ORDER = Order(id=7, placed=datetime.date(2026, 1, 2), tags={"a", "b", "c"})
+ODD = Order(id=1, placed=ORDER.placed, tags={"\ud800"})
 
 
 @pytest.fixture
@@ -80,6 +81,19 @@ async def test_results_come_back_typed_and_steps_run_once(done):
     assert (await answered(ship, ORDER, answer="2")).output == [ORDER, ORDER]
     assert (len(done), seen[0][0], seen[0]) == (1, Parcel(ORDER, b"\xff\0"), seen[1])
     assert [type(each) for each in seen[0][1:]] == [datetime.datetime, float, uuid.UUID]
+
+
+async def test_a_lone_surrogate_survives_in_arguments_results_and_output():
+    @Tool
+    def same(order: Order) -> Order:
+        return order
+
+    @Workflow
+    async def flow(order: Order) -> list[Order]:
+        return [await same(order)]
+
+    assert await flow(ORDER) == [ORDER]
+    assert (await flow(ODD))[0].tags <= {"\ud800", "?"}
 
 
 @pytest.mark.parametrize("value", ["", "5", 'a\0"\ud800', 5, None, [1.5, {"a": "\ud800"}], True])

@@ -83,6 +83,7 @@ def _run_verb(verb: str, words: list[str]) -> int:
     from stepwell import settings
     from stepwell.cli.terminal import note
     from stepwell.errors import StepwellError, UsageError
+    from stepwell.known_settings import misspelled
 
     try:
         module = importlib.import_module("stepwell.cli." + ("import_" if verb == "import" else verb))
@@ -96,6 +97,8 @@ def _run_verb(verb: str, words: list[str]) -> int:
         module.configure(parser)
         options = parser.parse_args(words)
         settings.export_env_file()
+        for name, meant in misspelled(os.environ).items():
+            note(f"stepwell: {name} is not a setting, and is ignored. Did you mean {meant}?")
         return int(module.execute(options))
     except StepwellError as error:
         note(f"stepwell: {error}")

@@ -46,7 +46,7 @@ class Playback:
                     self.effects[event.name] = event.effect
                 case events.CallFinished() | events.SubtaskOpened():
                     self._outcomes.setdefault(event.call_id, event)
-                case events.ApprovalRequested():
+                case events.ApprovalRequested() if self._replies:  # a workflow has none
                     asked = (call for call in self._replies[-1].calls if call.id == event.call_id)
                     self.approved |= {plain.dumps(call.arguments) for call in asked}
                 case events.Decision():

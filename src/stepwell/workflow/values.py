@@ -81,10 +81,9 @@ class Shape:
             return self._adapter.dump_json((value,), by_alias=True, round_trip=True, warnings=False)[
                 1:-1
             ].decode(), True
-        except pydantic_core.PydanticSerializationError:
-            with contextlib.suppress(TypeError, ValueError):  # lone surrogates
-                if _is_plain(value):
-                    return plain.dumps(value), True
+        except (pydantic_core.PydanticSerializationError, UnicodeEncodeError) as error:
+            if "surrogate" in str(error):
+                return plain.dumps(comparable(value)), True
             raise ValueError(f"a {type(value).__name__} has no JSON form") from None
 
     def load(self, text: str, is_json: bool) -> Any:

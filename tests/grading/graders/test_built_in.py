@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from stepwell.errors import UsageError
 from stepwell.grading import InvalidSubmissionError
-from stepwell.grading.graders import GRADERS, json_match, numeric, regex, set_equivalence, set_preview, text
+from stepwell.grading.graders import graders, json_match, numeric, regex, set_equivalence, set_preview, text
 
 
 class Order(pydantic.BaseModel):
@@ -84,7 +84,7 @@ CASES = {
 )
 def test_verdicts(name, case):
     *arguments, tags = case
-    result = GRADERS.get(name)(*arguments)
+    result = graders.get(name)(*arguments)
     assert (result.is_correct, result.tags) == (not tags, tags.split())
 
 
@@ -103,7 +103,7 @@ def test_verdicts(name, case):
 )
 def test_the_authors_mistake_is_not_the_students_and_does_not_give_the_answer_away(name, answer, params):
     with pytest.raises(UsageError) as caught:
-        GRADERS.get(name)("A", answer, params)
+        graders.get(name)("A", answer, params)
     assert "secret" not in str(caught.value)
 
 

@@ -12,7 +12,7 @@ from stepwell.registry import Registry
 
 Grader = Callable[[Any, Any, Any], Result | Mapping[str, Any] | Awaitable[Result | Mapping[str, Any]]]
 
-GRADERS: Registry[Grader] = Registry(
+graders: Registry[Grader] = Registry(
     "grader",
     "stepwell.graders",
     {
@@ -36,7 +36,7 @@ def find_grader(reference: str) -> Grader:
     if not path or not name.isidentifier():
         path, name = reference, ""
     if not name and not path.endswith(".py"):
-        return GRADERS.get(reference)
+        return graders.get(reference)
     with without_serving():
         found = vars(usercode.import_file(path))
     servers = [value for value in found.values() if isinstance(value, Server)]

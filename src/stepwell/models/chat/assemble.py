@@ -115,7 +115,7 @@ class Assembler:
         if self._drafts and self._reasoning_field:
             signed["reasoning_field"] = self._reasoning_field
         if self._details:
-            signed["reasoning_details"] = self._details
+            signed["reasoning_details"] = plain.as_json(self._details)  # a NaN could not be stored
         return Reply(
             text=self._text.whole(),
             calls=tuple(draft.call() for draft in self._drafts),
@@ -175,6 +175,8 @@ class Assembler:
     def _thinking(self, delta: dict[str, Any]) -> None:
         name = "reasoning_content" if delta.get("reasoning_content") else "reasoning"
         if thought := delta.get(name):
+            if not isinstance(thought, str):
+                raise TypeError(name)
             self._reasoning_field = name
             if (text := self._reasoning.add(thought)) and self._emit:
                 self._emit(Reasoning(text))
@@ -205,7 +207,7 @@ class Assembler:
         if name and name != draft.name and not draft.announced:  # a name may come in pieces
             draft.name += name
         if extra := fragment.get("extra_content"):
-            draft.signed["extra_content"] = extra
+            draft.signed["extra_content"] = plain.as_json(extra)
         if arguments:
             text = draft.arguments.add(arguments)
             if draft.announced and self._emit and text:

@@ -1,8 +1,9 @@
-"""Writes docs/cli.md from the commands' own help."""
+"""Writes docs/cli.md from the commands' own help, and docs/settings.md from the list of settings."""
 
 import os
 
 from stepwell.cli.main import VERBS
+from stepwell.known_settings import KNOWN
 from tests.support.processes import stepwell
 from tests.support.shared import ROOT
 
@@ -17,6 +18,23 @@ terminal, a call that needs approval asks for it. Elsewhere the run pauses, and 
 """
 
 
+SETTINGS_PAGE = ROOT / "docs/settings.md"
+SETTINGS_INTRODUCTION = """# Settings
+
+A setting is read from the environment, or else from `.env` in the working folder, when it is needed. A blank one counts
+as not set. Arguments and flags beat both. `.env_template` has the common ones, ready to copy.
+"""
+
+
+def render_settings():
+    tables = [
+        f"## {topic}\n\n| Setting | Default | Is |\n|---|---|---|\n"
+        + "".join(f"| `{name}` | {default} | {meaning} |\n" for name, (default, meaning) in known.items())
+        for topic, known in KNOWN.items()
+    ]
+    return "\n".join([SETTINGS_INTRODUCTION, *tables])
+
+
 def render():
     sections = [
         f"## {verb}\n\n```text\n{stepwell(verb, '--help', env=os.environ | {'COLUMNS': '110'}).stdout}```\n"
@@ -27,3 +45,4 @@ def render():
 
 if __name__ == "__main__":
     PAGE.write_text(render(), encoding="utf-8")
+    SETTINGS_PAGE.write_text(render_settings(), encoding="utf-8")
