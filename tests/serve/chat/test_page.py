@@ -141,6 +141,7 @@ def test_a_conversation_with_streaming_a_file_steps_and_questions(server, browse
     assert (set(os.listdir()) - mine, os.listdir(os.environ["TMPDIR"])) == ({".stepwell"}, [])
 
 
+@pytest.mark.slow
 def test_stop_a_failure_and_a_write_whose_outcome_is_unknown(server, browser):
     server.script = [error(401, "bad key"), ("send", {}), "Noted."]
     with chat() as process, tab(browser, f"{process.origin}/chat") as page:
