@@ -4,6 +4,8 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 scripts/setup.sh all,dev
 source scripts/programs.sh
+scripts/chainlit_env.sh
+scripts/base_image.sh
 conda_program ollama 'ollama=*=cpu*'
 conda_program uv uv
 conda_program python311 python=3.11 pip

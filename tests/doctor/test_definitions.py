@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from stepwell import Tool
-from stepwell.doctor import check_definitions, rank_tools
+from stepwell.doctor.definitions import check_definitions
+from stepwell.doctor.words import rank_tools
 from stepwell.messages import ToolSpec
 
 GOOD = "Look up an order's delivery date."

@@ -3,15 +3,21 @@
 import argparse
 import dataclasses
 import enum
+import functools
 import importlib
 import inspect
 import pkgutil
+import re
 import typing
 from pathlib import Path
 
 from stepwell import Agent
+from stepwell.agent.entry import RunOptions
 from stepwell.cli.main import VERBS
+from stepwell.events import Delta, Event, Reply
 from stepwell.known_settings import KNOWN
+from stepwell.workflow.definition import WorkflowOptions
+from tests.support.shared import ROOT
 
 LISTING = Path(__file__).with_name("surface.txt")
 _PUBLIC = """
@@ -22,7 +28,7 @@ _PUBLIC = """
 PUBLIC = ["stepwell", *(f"stepwell.{name}" for name in _PUBLIC.split())]
 COMPAT = ("aixtools", "azad", "lf_toolkit", "ninetrix")
 # These need Chainlit's own environment, or run when they are imported.
-_NOT_IMPORTED = ("__main__", "chainlit", "aixtools.app", "alembic")
+_NOT_IMPORTED = ("__main__", "chainlit", "aixtools.app", "alembic", "foreign.")
 _DUNDERS = ("__call__", "__aenter__", "__enter__", "__iter__", "__len__", "__getitem__", "__contains__")
 _SIMPLE = (str, int, float, bool, type(None))
 
@@ -31,6 +37,7 @@ def facts():
     seen = {}
     modules = [*PUBLIC, *(name for root in COMPAT for name in _modules_of(root))]
     found = [fact for name in modules for fact in _module(importlib.import_module(name), seen)]
+    found += [f"stepwell.Workflow({name}=)" for name in WorkflowOptions.__annotations__]
     return {*found, *_commands(), *_routes(), *(f"setting {name}" for topic in KNOWN.values() for name in topic)}
 
 
@@ -38,6 +45,8 @@ def names_in(module):
     """Its `__all__`, or else what it defines itself."""
     if hasattr(module, "__all__"):
         return module.__all__
+    if module.__name__ == "stepwell.dialects.xml":
+        return ["Xml"]
     own = (name for name, value in vars(module).items() if getattr(value, "__module__", "") == module.__name__)
     return [name for name in own if not name.startswith("_")]
 
@@ -50,10 +59,24 @@ def _modules_of(root):
 def _module(module, seen):
     for name in names_in(module):
         value, path = getattr(module, name), f"{module.__name__}.{name}"
+        if not module.__name__.startswith("stepwell") and not _is_offered(path):
+            continue
         yield path
         if id(value) not in seen and _is_ours(value):
             seen[id(value)] = value
             yield from _class(path, value) if inspect.isclass(value) else _parameters(path, value)
+
+
+@functools.cache
+def _offered():
+    manual = " ".join(page.read_text(encoding="utf-8") for page in (ROOT / "docs").glob("*.md"))
+    code = " ".join(re.findall(r"^```.*?^```|`[^`]*`", manual, flags=re.DOTALL | re.MULTILINE))
+    return {*re.findall(r"\w+", code), *_DUNDERS, *listed()}
+
+
+def _is_offered(path):
+    """A class's member, or a name in compat, is public once the manual has named it."""
+    return path in _offered() or path.rpartition(".")[2] in _offered()
 
 
 def _is_ours(value):
@@ -68,11 +91,15 @@ def _class(path, kind):
         return
     fields = [field.name for field in dataclasses.fields(kind)] if dataclasses.is_dataclass(kind) else []
     yield from (f"{path}.{name}" for name in [*fields, *vars(kind).get("__pydantic_fields__", ())] if name[0] != "_")
-    if _is_ours(kind.__init__) or fields:
+    is_only_read = issubclass(kind, Event | Delta) and kind is not Reply
+    if (_is_ours(kind.__init__) or fields) and not is_only_read:
         yield from _parameters(path, kind.__init__, skip=1)
     for base in filter(_is_ours, kind.__mro__):
+        if base is Agent and kind is not Agent:
+            yield f"{path} is a Agent"
+            break
         for name, member in vars(base).items():
-            if (name[0] != "_" or name in _DUNDERS) and name != "model_config":
+            if (name[0] != "_" or name in _DUNDERS) and _is_offered(f"{path}.{name}"):
                 yield f"{path}.{name}"
                 function = getattr(member, "__func__", member)
                 if _is_ours(function) and inspect.getattr_static(kind, name) is member and inspect.isfunction(function):
@@ -101,7 +128,7 @@ def _parameters(path, function, skip=0):
 
 def _unpacked(function, hint):
     if isinstance(hint, str) and hint.startswith("Unpack["):
-        hint = eval(hint, function.__globals__)
+        hint = eval(hint, {"RunOptions": RunOptions} | function.__globals__)
     return typing.get_args(hint)[0].__annotations__ if typing.get_origin(hint) is typing.Unpack else ()
 
 
@@ -137,7 +164,8 @@ def _routes():
     add_a2a(app)
     add_rpc(app)
     for route in app.routes:
-        yield from (f"route {method} {route.path}" for method in getattr(route, "methods", None) or ["ANY"])
+        methods = set(getattr(route, "methods", None) or ["ANY"]) - {"HEAD"}
+        yield from (f"route {method} {route.path}" for method in methods)
     document = TestClient(app, "http://127.0.0.1").get("/openapi.json").json()
     for path, operations in document["paths"].items():
         for method, operation in operations.items():

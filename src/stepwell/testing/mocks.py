@@ -67,7 +67,11 @@ class MockTool(Tool[..., Any]):
 
 def override_model(model: Any) -> AbstractContextManager[None]:
     """Within the block every agent, sub-agents included, uses `model`. Other tasks and threads do not."""
-    return overrides.overriding(lambda agent: overrides.changed(agent, model=model))
+
+    def override(agent: Agent) -> Agent:
+        return agent if getattr(agent.model, "is_code", False) else overrides.changed(agent, model=model)
+
+    return overrides.overriding(override)
 
 
 def mock_agent(recording: Recording | str | os.PathLike[str], **arguments: Any) -> Agent:

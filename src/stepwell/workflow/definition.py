@@ -61,6 +61,7 @@ class _Code:
     entry: AnyTool
     max_wait: float
     name = events.WORKFLOW
+    is_code = True
 
     async def complete(self, *_: object) -> NoReturn:
         raise UsageError("A workflow asks no model itself. Run an Agent inside it.")

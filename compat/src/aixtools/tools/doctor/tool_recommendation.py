@@ -5,8 +5,9 @@ from typing import Any, Self
 
 from pydantic import BaseModel
 
-from stepwell.doctor import Rewrite, rank_tools, specs_of
-from stepwell.doctor.examine import read_runs
+from stepwell.doctor import Rewrite
+from stepwell.doctor.examine import read_runs, specs_of
+from stepwell.doctor.words import rank_tools
 from stepwell.errors import UsageError
 from stepwell.journal.location import open_journal
 from stepwell.messages import ToolSpec
