@@ -4,8 +4,8 @@ import pytest
 from stepwell.errors import UsageError
 from stepwell.serve import AgentServer
 from stepwell.serve.triggers import add_webhooks
-from tests.support.agentfiles import loaded
-from tests.support.serving import hosted
+from tests.support.agentfiles import agentfile, loaded
+from tests.support.serving import hosted, serving
 
 
 def hook(endpoint, **more):
@@ -41,3 +41,12 @@ async def test_a_webhook_queues_a_run_of_the_agent_it_aims_at(server):
 def test_an_endpoint_cannot_hide_one_of_the_servers_own(server):
     with pytest.raises(UsageError, match="already answers at /runs"):
         add_webhooks(AgentServer(loaded({"triggers": [hook("/runs")]})))
+
+
+async def test_serve_finds_the_agentfile_and_its_webhook(server):
+    agentfile({"triggers": [hook("/ask")]}, governance={"rate_limit": "50_rps"})
+    with serving() as process:
+        async with aiohttp.ClientSession(process.origin) as client:
+            queued = await (await client.post("/ask", data='{"message": "Hi"}')).json()
+            assert (await (await client.get(f"/runs/{queued['run_id']}?wait=60")).json())["output"] == "OK"
+        assert "POST /ask" in process.log.read_text()
