@@ -106,6 +106,7 @@ def test_the_base_install_does_the_main_job_and_names_the_extras_for_the_rest(wh
         "local": ["run", "Hi", "--model", "local"],
         "temporal": ["worker"],
     }.items():
+        os.environ["STEPWELL_FLEET"] = "127.0.0.1:9" if extra == "temporal" else ""
         assert f"pip install 'stepwell[{extra}]'" in run("clean/bin/stepwell", *words, expect=2).stderr
 
 

@@ -48,3 +48,8 @@ def changed(agent: Agent, **fields: object) -> Agent:
     twin = copy.copy(agent)
     vars(twin).update(fields)
     return twin
+
+
+def with_model(agent: Agent, model: object) -> Agent:
+    """Leaves alone code that stands in a model's place, as a workflow's does."""
+    return agent if getattr(agent.model, "is_code", False) else changed(agent, model=model)

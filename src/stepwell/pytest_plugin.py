@@ -100,7 +100,7 @@ def _recorded(request: pytest.FixtureRequest) -> Iterator[None]:
     def through_cache(agent: Agent) -> Agent:
         if not _is_live(agent.model):
             return agent
-        return overrides.changed(agent, model=ResponseCache(agent.model, shelf, frozen=frozen))
+        return overrides.with_model(agent, ResponseCache(agent.model, shelf, frozen=frozen))
 
     overrides.everywhere.insert(0, through_cache)
     yield

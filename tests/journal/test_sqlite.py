@@ -7,15 +7,16 @@ import stat
 import subprocess
 import sys
 import threading
+import time
 from pathlib import Path
 
 import pytest
 
-from stepwell import Agent, Tool
-from stepwell.errors import JournalError
+from stepwell import Agent, Tool, events
+from stepwell.errors import JournalError, RunBusy
 from stepwell.journal import memory, sqlite_file
 from stepwell.journal.location import open_journal
-from stepwell.journal.store import Query
+from stepwell.journal.store import Query, RunRow
 from stepwell.testing import Scripted, call
 from tests.support.processes import stepwell, stepwell_json, write
 
@@ -223,3 +224,25 @@ async def test_a_waiter_hears_of_another_process():
     )
     subprocess.run([sys.executable, "-c", code], check=True)
     await asyncio.wait_for(waiter, 30)
+
+
+async def test_concurrent_runs_share_syncs_and_none_goes_on_before_its_own_is_done(monkeypatch):
+    journal, synced = open_journal(), []
+    releases = [await journal.hold(f"r{number}") for number in range(50)]
+
+    def sync(descriptor):
+        with contextlib.closing(sqlite3.connect(journal.file.path)) as other:
+            seen = {run_id for (run_id,) in other.execute("SELECT id FROM runs")}
+        time.sleep(0.02)
+        synced.append(seen)
+
+    async def write(number):
+        await asyncio.sleep(number // 10 * 0.007)
+        await journal.append(RunRow(f"r{number}", seq=1), [events.RunStarted(seq=1)], durable=True)
+        return f"r{number}" in synced[-1]
+
+    monkeypatch.setattr(os, "fdatasync", sync, raising=False)
+    outcomes = await asyncio.gather(*map(write, [*range(50), 3]), return_exceptions=True)
+    assert (outcomes[:50], type(outcomes[50]), len(synced) <= 10) == ([True] * 50, RunBusy, True)
+    for release in releases:
+        release()

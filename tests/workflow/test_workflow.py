@@ -13,7 +13,7 @@ import stepwell
 from stepwell import Agent, OutcomeUnknown, Tool, ToolContext, Workflow, workflow
 from stepwell.agent.due import due_runs
 from stepwell.errors import ModelError, RunIncomplete, UsageError
-from stepwell.testing import Recording, Scripted, call, crash_test, replay
+from stepwell.testing import Recording, Scripted, call, crash_test, override_model, replay
 from stepwell.workflow import execution
 
 
@@ -521,6 +521,16 @@ async def test_a_fork_takes_an_edited_result_and_holds_its_writes(note, done):
     assert (await flow.resume(fork.id, fork.pending[0].approve())).output == "OTHER"
     for at in range(1, len(await flow.open_journal().events(run.id)) + 1):
         assert (await flow.fork(run.id, at, allow_writes=True)).output == "A"
+
+
+async def test_an_overriding_model_reaches_a_workflows_agents_and_leaves_its_code_alone():
+    @Workflow
+    async def flow():
+        return (await Agent("openai:m").run("Hello")).output
+
+    with override_model(Scripted("scripted")):
+        run = await flow.run()
+    assert (run.output, (await flow.open_journal().row(run.id)).model) == ("scripted", "workflow")
 
 
 async def test_crash_test_takes_a_workflow(note, done):

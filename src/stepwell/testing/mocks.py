@@ -67,11 +67,7 @@ class MockTool(Tool[..., Any]):
 
 def override_model(model: Any) -> AbstractContextManager[None]:
     """Within the block every agent, sub-agents included, uses `model`. Other tasks and threads do not."""
-
-    def override(agent: Agent) -> Agent:
-        return agent if getattr(agent.model, "is_code", False) else overrides.changed(agent, model=model)
-
-    return overrides.overriding(override)
+    return overrides.overriding(lambda agent: overrides.with_model(agent, model))
 
 
 def mock_agent(recording: Recording | str | os.PathLike[str], **arguments: Any) -> Agent:
