@@ -22,6 +22,7 @@ def isolated(tmp_path, monkeypatch):
     for name in list(os.environ):
         if PROVIDER_VARIABLE.match(name):
             monkeypatch.delenv(name)
+    monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")  # boto3 would ask the cloud's metadata address for keys
     monkeypatch.chdir(tmp_path)
     before = dict(os.environ)
     yield

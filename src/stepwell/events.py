@@ -155,6 +155,8 @@ class Logged(Event):
     type = "logged"
     value: Any
     label: str = ""
+    key: str = ""
+    """Where a workflow logged it, so that a resumed one does not log it again."""
 
 
 @dataclass
@@ -164,6 +166,8 @@ class Step(Event):
     type = "step"
     key: str
     call: Call
+    on: str = ""
+    """Which object's method it is, or which of several agents with no name."""
 
     @property
     def calls(self) -> tuple[Call, ...]:
@@ -175,6 +179,14 @@ class StepDropped(Event):
     """The workflow stopped waiting for a step, as it does at a timeout or for the loser of a race."""
 
     type = "step_dropped"
+    key: str
+
+
+@dataclass
+class TimerFired(Event):
+    """One of asyncio's timers, which a workflow set, ran out."""
+
+    type = "timer_fired"
     key: str
 
 
@@ -252,6 +264,8 @@ class CallFinished(CallEvent):
     output: Any = None
     is_json: bool = False
     """Of a workflow's step: `text` is JSON, and not the value itself."""
+    of_class: str = ""
+    """Of a workflow's step: the result's class, if its type allows several."""
     raised: dict[str, Any] = field(default_factory=dict)
     """Of a workflow's step: what it takes to raise its error again."""
 

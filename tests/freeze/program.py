@@ -82,6 +82,7 @@ async def day(amount: int) -> list[str]:
     racers = [asyncio.create_task(workflow.sleep(seconds)) for seconds in (0, 9999)]
     await asyncio.wait(racers, return_when=asyncio.FIRST_COMPLETED)
     racers[1].cancel()
+    await asyncio.sleep(0.001)
     run = await clerk.run("Work", files=[Attachment.from_bytes(b"\x89PNG", "image/png")])
     receipt, name = await pay(amount), await workflow.ask("Who?")
     return [missing, run.output, str(receipt.note == ODD_TEXT * 500), name, (await cashier.run("Pay")).output]

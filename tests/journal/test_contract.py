@@ -64,6 +64,7 @@ def one_of_each(text):
         events.Step("1", Call("pay", {"to": text}, id="call_2")),
         events.InputRequested("call_2", text),
         events.StepDropped("1"),
+        events.TimerFired("1.1"),
         events.RunQueued(),
         events.Logged({"calls": [text]}, text),
         events.RunPaused(),

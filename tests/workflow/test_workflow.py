@@ -485,7 +485,7 @@ async def test_replay_runs_no_tool_and_finds_changes_in_steps_agents_and_output(
 
     @Workflow
     async def flow():
-        agent = Agent(Scripted("hello"), instructions=settings["instructions"])
+        agent = Agent(Scripted("hello"), name="greeter", instructions=settings["instructions"])
         said = await asyncio.gather(note(settings["text"]), agent.run("Greet"))
         return said[0] + said[1].output + await workflow.ask("And?") + settings["suffix"]
 

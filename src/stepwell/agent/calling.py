@@ -134,7 +134,8 @@ async def attempt(driver: Driver, call: OpenCall, tool: AnyTool, values: dict[st
     invocation = Invocation(tool, values, context)
     seconds = tool.timeout or driver.setup.agent.tool_timeout
     deadline = asyncio.timeout(seconds) if seconds else None
-    token = current_parent.set(Parent(driver, call))
+    token, writes = current_parent.set(Parent(driver, call)), tool.effect != "read" and not tool.delegates
+    driver.count_write(writes)
     try:
         async with deadline or contextlib.nullcontext():
             return await invocation.result()
@@ -148,6 +149,7 @@ async def attempt(driver: Driver, call: OpenCall, tool: AnyTool, values: dict[st
         return Failure(error, _describe(error), leaves_outcome_unknown(error))
     finally:
         current_parent.reset(token)
+        driver.count_write(-writes)
 
 
 async def _run(driver: Driver, ready: _Ready, *, alone: bool = False) -> None:

@@ -3,12 +3,13 @@
 import copy
 import sys
 import threading
+from collections import Counter
 from contextvars import ContextVar
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from stepwell import settings
-from stepwell.agent.open_call import OpenCall
+from stepwell.agent.open_call import OpenCall, child_id
 from stepwell.agent.recorder import Recorder
 from stepwell.agent.setup import Setup
 from stepwell.agent.state import State
@@ -38,6 +39,10 @@ class Driver(Recorder):
         self.setup = setup
         parent = current_parent.get()
         self._outer = parent.recorder if parent and isinstance(parent.recorder, Driver) else None
+        call = parent.call if parent else None
+        self._behind = call if self._outer and call and child_id(call.call.id) == run_id else None
+        self.writing: Counter[str] = Counter()
+        """For each call with a child run behind it, the writes that are running in that."""
         if tracing_is_on():
             from stepwell.agent.tracing import Spans
 
@@ -48,7 +53,19 @@ class Driver(Recorder):
 
     @property
     def must_let_go(self) -> bool:
+        if self._behind and self._outer and (self._behind.dropped or self._outer.must_let_go):
+            return True
         return self.draining is not None and self.draining.is_set()
+
+    @property
+    def fork_id(self) -> str:
+        """The fork that this run is, or is a part of."""
+        return (self._outer.fork_id if self._outer else "") or (self.run_id if self.state.is_fork else "")
+
+    def count_write(self, change: int) -> None:
+        if self._behind and self._outer:
+            self._outer.writing[self._behind.call.id] += change
+            self._outer.count_write(change)
 
     @property
     def session(self) -> str:

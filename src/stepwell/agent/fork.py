@@ -97,6 +97,7 @@ def _as_result(value: object) -> dict[str, Any]:
         "clip": 0,
         "is_json": is_json,
         "raised": {},
+        "of_class": "",
     }
 
 

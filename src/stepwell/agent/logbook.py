@@ -26,10 +26,10 @@ _COST_OF_A_VALUE = 20
 
 def log(value: object, label: str = "") -> None:
     """Inside a tool, a grader or a workflow, add `value` to that run. Elsewhere it becomes a small run of its own."""
-    if (branch := current_branch.get()) and branch.is_catching_up:
-        return  # a workflow logged it the first time through
+    key = branch.next_key("log") if (branch := current_branch.get()) else ""
     if parent := current_parent.get():
-        parent.recorder.record_soon(events.Logged(snapshot(value), label))
+        if key not in parent.recorder.state.logged_keys:
+            parent.recorder.record_soon(events.Logged(snapshot(value), label, key))
     else:
         with Logbook(label or "log") as book:
             book.log(value, label)

@@ -67,7 +67,9 @@ class TypedOutput:
         return self.from_json(data)
 
     def to_json(self, value: Any) -> Any:
-        return plain.as_json(self._adapter.dump_python(value, mode="json", by_alias=True, round_trip=True))
+        return plain.as_json(
+            self._adapter.dump_python(value, mode="json", by_alias=True, round_trip=True, warnings=False)
+        )
 
     async def _receive(self, /, **arguments: Any) -> Any:
         data = arguments["response"] if self._wrapped else arguments

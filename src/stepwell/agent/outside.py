@@ -53,7 +53,9 @@ async def record_decision(
             recorder.record(await _checked(recorder, call, decision))
             await recorder.commit(durable=True)
             return True
-        for name, child in await children_of(journal, state):
+        reported = [each for each in state.frame.unanswered if any(p.id == decision.call_id for p in each.pending)]
+        known = [(each.call.name, child_id(each.call.id)) for each in reported if each.child]
+        for name, child in known or await children_of(journal, state):
             if all(waiting.id != decision.call_id for waiting in await waiting_calls(journal, child)):
                 continue
             if state.status == "paused" and not (state.wake_at and state.wake_at <= time.time()):
@@ -127,7 +129,7 @@ async def _checked(driver: Recorder, call: OpenCall, decision: Decision) -> Deci
     if decision.verdict == "result" and isinstance(driver, Driver) and not decision.screened:
         text = await screen_result(driver.setup, name, decision.text, driver.run_id, call.call.id)
         return replace(decision, text=text, screened=True)
-    if decision.arguments is None:
+    if decision.arguments is None or call.step:  # a workflow checks edits itself, before the call starts
         return replace(decision)
     if not isinstance(driver, Driver):
         raise UsageError(f"Edited arguments must be checked by the code of {name}. Use: stepwell resume --agent")

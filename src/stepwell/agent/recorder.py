@@ -35,7 +35,7 @@ class Recorder:
         self._loop, self._thread = asyncio.get_running_loop(), threading.get_ident()
         self._in_doubt = False
         self._durable_up_to = 0
-        self._turn = asyncio.Lock()
+        self.between_commits = asyncio.Lock()
         self._background: asyncio.Task[None] | None = None
 
     def record(self, event: Event) -> None:
@@ -47,7 +47,7 @@ class Recorder:
     async def commit(self, *, durable: bool = False) -> None:
         if durable:  # another task's commit may be the one that takes these events
             self._durable_up_to = self.state.seq
-        async with self._turn:
+        async with self.between_commits:
             if self._in_doubt:  # the last append was interrupted, before or after it took effect
                 row = await self.journal.row(self.run_id)
                 self._in_doubt = False

@@ -23,6 +23,7 @@ _STATUS_AFTER: dict[str, Status] = {
     "run_failed": "failed",
     "run_cancelled": "cancelled",
 }
+_OF_WORKFLOWS = (events.Step, events.StepDropped, events.TimerFired, events.Logged)
 _PROGRESS = frozenset({"reply", "call_finished", "decision", "run_paused", "run_failed", "run_cancelled"})
 
 
@@ -99,6 +100,8 @@ class State:
             self._apply_to_call(event)
         elif event.type in _STATUS_AFTER:
             self._change_status(event)
+        elif isinstance(event, _OF_WORKFLOWS):
+            self._apply_to_workflow(event)
         else:
             self._apply_to_conversation(event)
         if event.type in _PROGRESS:
@@ -118,6 +121,9 @@ class State:
         """How often it has been resumed from a dead driver since it last made progress."""
         self.prompt: events.Prompt | None = None
         self.workflow_steps: dict[str, OpenCall] = {}
+        self.fired_timers: dict[str, int] = {}
+        self.logged_keys: set[str] = set()
+        self.is_fork = False
         self.seq = self.steps = 0
         self.updated = started.time
         self.title: str | None = None
@@ -151,24 +157,11 @@ class State:
             self._forgive()
             self.prepared = prepared
             for call in self.frame.calls.values():
-                if call.phase == "child":
+                if call.phase == "child" and not call.step:  # a workflow starts again only the children that are due
                     call.advance(event.type)
 
-    def _apply_to_conversation(self, event: Event) -> None:
+    def _apply_to_workflow(self, event: Event) -> None:
         match event:
-            case events.Reply():
-                self._replied(event)
-            case events.Configured():
-                self.configured = event
-            case events.Forked() if self.started.hold_writes:
-                for call in (call for frame in self.frames for call in frame.calls.values()):
-                    call.approved_schema = ""  # that approval was for the original
-            case events.Prompt():
-                self._set_task(Message("user", event.text, event.attachments))
-                self.frame.answer, self.prompt = None, event
-                asked = event.text.rpartition("</attached_file>")[2] or event.text
-                title = " ".join(asked[: TITLE_LENGTH * 4].split())[:TITLE_LENGTH]
-                self.title, self.prepared = title.encode("utf-8", "replace").decode().replace("\0", "?"), True
             case events.Step():
                 self.steps += 1
                 self.frame.calls[event.call.id] = self.workflow_steps[event.key] = OpenCall(event.call, step=event)
@@ -176,6 +169,29 @@ class State:
                 if event.key not in self.workflow_steps:
                     raise JournalError(f"Run {event.run_id} has no step {event.key}. The run is damaged.")
                 self.workflow_steps[event.key].dropped = event
+            case events.TimerFired():
+                self.fired_timers[event.key] = event.seq
+            case events.Logged() if event.key:
+                self.logged_keys.add(event.key)
+
+    def _apply_to_conversation(self, event: Event) -> None:
+        match event:
+            case events.Reply():
+                self._replied(event)
+            case events.Configured():
+                self.configured = event
+            case events.Forked():
+                self.is_fork = True
+                for call in (
+                    call for frame in self.frames for call in frame.calls.values() if self.started.hold_writes
+                ):
+                    call.approved_schema = ""  # that approval was for the original
+            case events.Prompt():
+                self._set_task(Message("user", event.text, event.attachments))
+                self.frame.answer, self.prompt = None, event
+                asked = event.text.rpartition("</attached_file>")[2] or event.text
+                title = " ".join(asked[: TITLE_LENGTH * 4].split())[:TITLE_LENGTH]
+                self.title, self.prepared = title.encode("utf-8", "replace").decode().replace("\0", "?"), True
             case events.RequestFailed():
                 self.failure, self.failures = event, self.failures + 1
                 self.learned_window = event.window or self.learned_window

@@ -5,11 +5,15 @@ from collections import deque
 from collections.abc import AsyncGenerator, Callable, Coroutine
 from typing import Any
 
+from stepwell.errors import UsageError
 from stepwell.events import Delta, Event, Listener
+from stepwell.tools.context import current_branch
 
 
 async def stream_of(run: Callable[[Listener], Coroutine[Any, Any, object]]) -> AsyncGenerator[Event | Delta]:
     """The run has a task of its own, so a slow reader does not hold it up. A reader that leaves cancels it."""
+    if current_branch.get():
+        raise UsageError("A resumed workflow could not stream a run again. Write: await agent.run(prompt)")
     queue: deque[Event | Delta] = deque()
     news = asyncio.Event()
 

@@ -18,6 +18,7 @@ _QUIET = (
     "prompt",
     "request",
     "step",
+    "timer",
     "queued",
     "reply",
     "waiting",

@@ -98,6 +98,8 @@ def _about_run(event: Event) -> tuple[str, str]:
             return "step", f"{event.key}: {signature(event.call.name, event.call.arguments)}"
         case events.StepDropped():
             return "dropped", f"step {event.key} is no longer awaited"
+        case events.TimerFired():
+            return "timer", event.key
         case events.RunPaused():
             return "paused", event.reason
         case events.RunFailed():

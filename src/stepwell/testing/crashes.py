@@ -18,7 +18,7 @@ from stepwell.journal.store import RunRow
 from stepwell.testing.cache import ResponseCache, Shelf
 from stepwell.threads import ThreadCall
 from stepwell.tools.tool import AnyTool, Tool
-from stepwell.workflow.execution import Rehearsal
+from stepwell.workflow.rehearsal import Rehearsal
 
 _RUN = "crash-test"
 MAX_DECISIONS = 1000

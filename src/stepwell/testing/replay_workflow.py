@@ -21,8 +21,9 @@ from stepwell.testing.masking import matches
 from stepwell.testing.recording import Recording
 from stepwell.testing.replay import Manner, Replayed, replay
 from stepwell.testing.stage import Differs
-from stepwell.workflow.execution import Diverged, Rehearsal
-from stepwell.workflow.steps import ChildStep, Halt, Step, ToolStep
+from stepwell.workflow.halts import Diverged, Halt
+from stepwell.workflow.rehearsal import Rehearsal
+from stepwell.workflow.steps import ChildStep, Step, ToolStep
 
 
 class _Stops(JournalError):
@@ -105,7 +106,11 @@ class _Audit(Rehearsal):
         value = await attempt(
             driver, replace(call, call=replace(call.call, id=new_call_id())), step.tool, step.values(call)
         )
-        now = str(value.error) if isinstance(value, Failure) else step.shape.store(value)[0]
+        now = (
+            str(value.error)
+            if isinstance(value, Failure)
+            else step.shape.narrowed_to(step.shape.narrowed_by(value)).store(value)[0]
+        )
         before = call.finished.raised.get("message", call.finished.text)
         if not matches(before, now):
             raise self._differs(step.key, f"the result of {step.name}", before, now, call.finished.seq)

@@ -81,7 +81,9 @@ class Parameters:
 
     def named(self, args: Sequence[Any], kwargs: Mapping[str, Any]) -> dict[str, Any]:
         """The arguments of a call from Python, by name. Raises `TypeError` as the function would."""
-        if args and not self._all[:-1] and self._takes_any_name:  # known only by its schema
+        if any(item.kind is Parameter.VAR_POSITIONAL for item in self._all) and self._adapter is not None:
+            raise UsageError("A step's arguments are recorded by name, so its function cannot take *args. Take a list.")
+        if args and self._takes_any_name and len(self._signature.parameters) == 1:  # known only by its schema
             return dict(zip(self.schema["properties"], args, strict=False)) | dict(kwargs)
         given = self._signature.bind(*args, **kwargs).arguments
         rest = next((item.name for item in self._all if item.kind is Parameter.VAR_KEYWORD), "")

@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-import asyncio
-import contextvars
 import functools
+import inspect
 import sys
 from collections.abc import Callable, Coroutine, Generator
 from typing import TYPE_CHECKING, Any
 
+from stepwell import plain
 from stepwell.agent.entry import RunOptions
 from stepwell.agent.subagent import AgentTool
 from stepwell.events import Listener, Prompt
-from stepwell.tools.context import current_branch
 from stepwell.tools.tool import AnyTool
 from stepwell.workflow.steps import ChildStep, Step, ToolStep
+from stepwell.workflow.values import identity_of
 
 if TYPE_CHECKING:
     from stepwell.agent.agent import Agent
@@ -29,34 +29,43 @@ class Branch:
     def __init__(self, execution: Execution, prefix: str = "") -> None:
         self.execution = execution
         self._prefix = prefix
-        self._steps = self._tasks = 0
+        self._steps = 0
+        self._since_step: dict[str, int] = {}
 
-    @property
-    def is_catching_up(self) -> bool:
-        return bool(self.execution.unreached)
+    def next_key(self, kind: str) -> str:
+        """For a task, a timer or a logged value. Each kind is counted by itself, from the last step."""
+        number = self._since_step[kind] = self._since_step.get(kind, 0) + 1
+        return f"{self._prefix}{self._steps}.{number}"
 
     def split(self) -> Branch:
-        self._tasks += 1
-        return Branch(self.execution, f"{self._prefix}{self._steps}.{self._tasks}/")
+        return Branch(self.execution, f"{self.next_key('task')}/")
 
     def take(self, step: Step) -> Awaited:
-        self._steps, self._tasks = self._steps + 1, 0
+        self._steps, self._since_step = self._steps + 1, {}
         step.key = f"{self._prefix}{self._steps}"
         awaited = Awaited(self.execution, step.name, functools.partial(self.execution.outcome_of, step))
-        step.line = awaited.line
+        step.line, awaited.has_its_key = awaited.line, True
         return awaited
 
     def call_tool(self, tool: AnyTool, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Awaited:
         if isinstance(tool, AgentTool):  # its run is the step
             return Awaited(self.execution, tool.name, lambda: tool.function(*args, **kwargs))
-        return self.take(ToolStep(self.execution.rehearsal.cast(tool), args, kwargs))
+        step = ToolStep(self.execution.rehearsal.cast(tool), args, kwargs)
+        if inspect.ismethod(tool.function):
+            step.on = identity_of(tool.function.__self__, self.execution.names)
+        return self.take(step)
 
     def run_agent(self, agent: Agent, prompt: str | Prompt, options: RunOptions, listener: Listener | None) -> Awaited:
-        return self.take(ChildStep(agent, prompt, options, listener))
+        step = ChildStep(agent, prompt, options, listener, self.execution.conversations)
+        if agent.name == "agent":  # it was given none
+            step.on = identity_of(agent, self.execution.names) or f"instructions {plain.digest(agent.instructions)[:8]}"
+        return self.take(step)
 
 
 class Awaited(Coroutine[Any, Any, Any]):
     """A coroutine that fails its workflow if it is let go unawaited, where Python's own would only warn."""
+
+    has_its_key = False
 
     def __init__(self, execution: Execution, name: str, begin: Callable[[], Coroutine[Any, Any, Any]]) -> None:
         self.__name__ = self.__qualname__ = name
@@ -95,26 +104,3 @@ def _users_line() -> str:
             return "a task of the workflow"
         frame = frame.f_back
     return f"{frame.f_code.co_filename}, line {frame.f_lineno}"
-
-
-class _TaskFactory:
-    """Only a loop's task factory sees tasks in the order of their creation. Others' tasks pass through untouched."""
-
-    def __init__(self, earlier: Any) -> None:
-        self._earlier = earlier or (lambda loop, coroutine, **options: asyncio.Task(coroutine, loop=loop, **options))
-
-    def __call__(self, loop: asyncio.AbstractEventLoop, coroutine: Any, **options: Any) -> Any:
-        branch = current_branch.get()
-        if not isinstance(branch, Branch) or branch.execution.closed:
-            return self._earlier(loop, coroutine, **options)
-        given = options.get("context")
-        options["context"] = contextvars.copy_context() if given is None else given.copy()
-        options["context"].run(current_branch.set, branch.split())
-        task = self._earlier(loop, coroutine, **options)
-        branch.execution.watch(task)
-        return task
-
-
-def number_tasks(loop: asyncio.AbstractEventLoop) -> None:
-    if not isinstance(earlier := loop.get_task_factory(), _TaskFactory):
-        loop.set_task_factory(_TaskFactory(earlier))

@@ -13,6 +13,8 @@ import types
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Any, ClassVar, NoReturn, Protocol, TypedDict, Unpack, cast, overload
 
+from pydantic import ValidationError
+
 from stepwell import events, plain
 from stepwell.agent.agent import Agent
 from stepwell.agent.driver import Driver, current_parent
@@ -32,9 +34,11 @@ from stepwell.tools.context import current_branch
 from stepwell.tools.schema import explain
 from stepwell.tools.tool import AnyTool, OnUnknown, Tool, ToolOptions, check_choice
 from stepwell.workflow.branches import Awaited, Branch
-from stepwell.workflow.execution import Execution, Rehearsal
-from stepwell.workflow.steps import Halt
-from stepwell.workflow.values import comparable, error_from, error_record, return_hint, shape_of
+from stepwell.workflow.errors import error_from, error_record, leaves_of
+from stepwell.workflow.execution import Execution
+from stepwell.workflow.halts import Halt
+from stepwell.workflow.rehearsal import Rehearsal
+from stepwell.workflow.values import comparable, lost_on_the_way, return_hint, shape_of
 
 MAX_WAIT = 60.0
 _TITLE = 500
@@ -108,6 +112,13 @@ class Workflow(Agent):
         vars(twin).update(vars(self))
         return twin
 
+    def __get__(self, instance: object, owner: type | None = None) -> Workflow:
+        """On a method, `object.method` is a workflow bound to that object."""
+        entry = self._code.entry
+        if instance is None or next(iter(inspect.signature(entry.function).parameters), "") != "self":
+            return self
+        return dataclasses.replace(self, model=dataclasses.replace(self._code, entry=entry.__get__(instance)))
+
     def __call__(self, /, *args: Any, **kwargs: Any) -> Awaitable[Any]:
         """Run it, and give what it returns or raise what it raises. Inside another workflow this is a step."""
         prompt = self._arguments(args, kwargs)
@@ -176,18 +187,14 @@ class Workflow(Agent):
         except UsageError as error:
             return events.RunFailed(str(error), "diverged")
         await driver.commit()
-        execution = Execution(driver, self._rehearsal, self._code.max_wait)
+        execution = Execution(
+            driver, self._rehearsal, self._code.max_wait, getattr(inspect.unwrap(entry), "__globals__", {})
+        )
         end = await execution.run(lambda: entry.function(*positional, **named))
         if isinstance(end, events.Event):
             return end
-        if error_raised := (
-            RuntimeError("it awaited something that was cancelled") if end.cancelled() else end.exception()
-        ):
-            if isinstance(error_raised, UsageError):  # the author's mistake, which a caller must not take for a result
-                return events.RunFailed(f"{error_raised}{_line_of(error_raised)}", "error")
-            what = f"{type(error_raised).__name__}: {error_raised}{_line_of(error_raised)}"
-            hints = [*execution.forgotten, *execution.unawaited.values()][:1]
-            return events.RunFailed(" ".join([what, *hints]), "raised", raised=error_record(error_raised))
+        if raised := RuntimeError("it awaited something that was cancelled") if end.cancelled() else end.exception():
+            return _failed(raised, [*execution.forgotten, *execution.unawaited.values()])
         return _finished(driver, end.result())
 
     def _journal_of_runs(self) -> Journal:
@@ -195,8 +202,10 @@ class Workflow(Agent):
         return inside.recorder.journal if inside else self.open_journal()
 
     def _arguments(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Prompt:
-        arguments = comparable(self._code.entry.parameters.named(args, kwargs))
-        self._values(prompt := Prompt(signature(self.name, arguments)[:_TITLE], arguments=arguments))
+        arguments = comparable(given := self._code.entry.parameters.named(args, kwargs))
+        prompt = Prompt(signature(self.name, arguments)[:_TITLE], arguments=arguments)
+        if lost := lost_on_the_way(given, self._values(prompt)):
+            raise UsageError(f"The arguments of {self.name} cannot be recorded: {lost}.")
         return prompt
 
     def _values(self, prompt: Prompt) -> dict[str, Any]:
@@ -228,16 +237,27 @@ def _output_type(function: Callable[..., Any], name: str) -> Any:
     return str if hint in (Any, None, types.NoneType) else hint
 
 
+def _failed(error: BaseException, unawaited: list[str]) -> events.RunFailed:
+    first = leaves_of(error)[0]
+    if isinstance(first, UsageError):  # the author's mistake, which a caller must not take for a result
+        return events.RunFailed(f"{first}{_line_of(first)}", "error")
+    what = f"{type(first).__name__}: {first}{_line_of(first)}"
+    return events.RunFailed(" ".join([what, *unawaited[:1]]), "raised", raised=error_record(error))
+
+
 def _finished(driver: Driver, value: Any) -> events.Event:
-    typed = driver.setup.output
     try:
-        text, is_json = shape_of(driver.setup.agent.output_type if typed else Any).store(value)
-        output = plain.loads(text) if is_json else text
-        if typed:
-            typed.from_json(output)
+        if typed := driver.setup.output:
+            output = typed.to_json(value)
+            back = typed.from_json(output)
+        else:
+            text, is_json = shape_of(Any).store(value)
+            output = back = plain.loads(text) if is_json else text
+        problem = lost_on_the_way(value, back)
     except (ValueError, ToolError) as error:
-        why = error.__cause__ and explain(cast(Any, error.__cause__))
-        return events.RunFailed(f"The workflow's result cannot be kept ({why or error}). Fix it, then resume.", "error")
+        problem = explain(error.__cause__) if isinstance(error.__cause__, ValidationError) else str(error)
+    if problem:
+        return events.RunFailed(f"The workflow's result cannot be kept: {problem}. Fix it, then resume.", "error")
     return events.RunFinished(output)
 
 

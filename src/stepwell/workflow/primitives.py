@@ -12,8 +12,8 @@ from stepwell.errors import OutcomeUnknown, UsageError
 from stepwell.tools.context import current_branch
 from stepwell.tools.tool import check_positive
 from stepwell.workflow.branches import Awaited, Branch
+from stepwell.workflow.errors import Denied, leaves_of
 from stepwell.workflow.steps import Chance, Question, Sleep
-from stepwell.workflow.values import Denied
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -105,7 +105,9 @@ def retrying(
                 if left <= 0 or not (isinstance(result, Run) and result.status == "failed"):
                     return cast(R, result)
             except on as error:
-                if left <= 0 or isinstance(error, Denied | OutcomeUnknown | UsageError):
+                if left <= 0 or any(
+                    isinstance(each, Denied | OutcomeUnknown | UsageError) for each in leaves_of(error)
+                ):
                     raise
             await sleep(min(wait, max_backoff))
             wait = min(wait * 2, max_backoff)

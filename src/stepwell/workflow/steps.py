@@ -12,6 +12,7 @@ from stepwell.agent import outside
 from stepwell.agent.calling import ChildWaits, Failure, attempt, wait_needed
 from stepwell.agent.decide import CRASHED, MAY_HAVE_HAPPENED, lost_calls, without_a_person
 from stepwell.agent.driver import Driver, Parent, current_parent
+from stepwell.agent.due import is_due
 from stepwell.agent.entry import RunOptions
 from stepwell.agent.open_call import OpenCall, child_id
 from stepwell.agent.output import typed_output
@@ -22,22 +23,19 @@ from stepwell.agent.waiting import waiting_calls
 from stepwell.errors import JournalError, OutcomeUnknown, StepwellError, ToolError, UsageError
 from stepwell.events import Listener, Outcome, Prompt
 from stepwell.tools.tool import AnyTool
-from stepwell.workflow.values import Denied, comparable, error_from, error_record, return_hint, shape_of
+from stepwell.workflow.errors import Denied, error_from, error_record
+from stepwell.workflow.halts import Halt
+from stepwell.workflow.values import comparable, own_copy, return_hint, shape_of
 
 if TYPE_CHECKING:
     from stepwell.agent.agent import Agent
 
 
-class Halt(Exception):
-    """The run must stop, in a way that the workflow's own code cannot catch."""
-
-    def __init__(self, ending: events.RunFailed) -> None:
-        self.ending = ending
-
-
 class Step:
     key = ""
     line = ""
+    on = ""
+    is_abandoned = False
     cause: BaseException | None = None
     """The error as it was raised, with its traceback, if that was in this process."""
     can_be_stopped = True
@@ -69,19 +67,20 @@ class Step:
         if finished.outcome != "ok":
             raise (error_from(finished.raised) if finished.raised else ToolError(finished.text)) from self.cause
         try:
-            return self.shape.load(finished.text, finished.is_json)
+            return self.shape.narrowed_to(finished.of_class).load(finished.text, finished.is_json)
         except ValueError as error:
             problem = f"{self.line}: the result of {self.name} does not fit its return type ({error})."
             raise Halt(events.RunFailed(f"{problem} It is recorded: fix the type, then resume.", "error")) from None
 
     def _finish(self, driver: Driver, call: OpenCall, value: Any) -> None:
         try:
-            text, is_json = self.shape.store(value)
+            shape = self.shape.narrowed_to(of_class := self.shape.narrowed_by(value))
+            text, is_json = shape.store(value)
+            shape.check_round_trip(value, text, is_json)
         except ValueError as error:
-            problem = f"{self.name} ran, but its result cannot be recorded: {error}. Return JSON types or models."
-            self._fail(driver, call, UsageError(problem))
+            self._fail(driver, call, UsageError(f"{self.name} ran, but its result cannot be recorded: {error}."))
         else:
-            driver.record(events.CallFinished(call.call.id, text, is_json=is_json))
+            driver.record(events.CallFinished(call.call.id, text, is_json=is_json, of_class=of_class))
 
     def _fail(self, driver: Driver, call: OpenCall, error: BaseException, outcome: Outcome = "error") -> None:
         text = str(error) if isinstance(error, StepwellError) else f"{type(error).__name__}: {error}"
@@ -108,7 +107,7 @@ class Step:
 class ToolStep(Step):
     def __init__(self, tool: AnyTool, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
         self.tool, self.can_be_stopped = tool, tool.effect == "read"
-        self._given = tool.parameters.named(args, kwargs)
+        self._given: dict[str, Any] = own_copy(tool.parameters.named(args, kwargs))
         try:
             returns = return_hint(tool)
         except NameError as error:
@@ -163,7 +162,9 @@ class ToolStep(Step):
 class ChildStep(Step):
     """An agent's or another workflow's run. Its result is the `Run`."""
 
-    def __init__(self, agent: Agent, prompt: str | Prompt, options: RunOptions, listener: Listener | None) -> None:
+    def __init__(
+        self, agent: Agent, prompt: str | Prompt, options: RunOptions, listener: Listener | None, talks: dict[str, str]
+    ) -> None:
         if refused := options.keys() & {"run_id", "owner"}:
             raise UsageError(f"Inside a workflow a run's {min(refused)} follows from the workflow's. Leave it out.")
         self.agent, self._prompt, self._options, self._listener = agent, prompt, options, listener
@@ -173,16 +174,21 @@ class ChildStep(Step):
         if history := options.get("history"):
             shown["history"] = plain.digest([[message.role, message.text] for message in history])
         self._ended: Run | None = None
+        self._talks = talks
         super().__init__(agent.name, shown)
 
     async def advance(self, driver: Driver, call: OpenCall) -> None:
+        row = await driver.journal.row(child_id(call.call.id)) if call.phase == "child" else None
+        if row and row.status == "paused" and call.child and call.child.pending and not is_due(row):
+            return  # nobody has answered it
+        options = self._options | await self._conversation(driver)
         driver.record(events.CallStarted(call.call.id, self.name, "idempotent"))
         await driver.commit(durable=True)
         current_parent.set(Parent(driver, call))  # each step has a task, and so a context, of its own
         try:
-            run = self._ended = await run_child(driver, call, self.agent, self._prompt, self._options, self._listener)
+            run = self._ended = await run_child(driver, call, self.agent, self._prompt, options, self._listener)
         except ChildWaits:
-            if isinstance(failed := without_a_person(call, driver.setup.rules), events.RunFailed):
+            if not call.dropped and isinstance(failed := without_a_person(call, driver.setup.rules), events.RunFailed):
                 raise Halt(failed) from None
         except JournalError:
             raise
@@ -192,20 +198,30 @@ class ChildStep(Step):
             outcome: Outcome = "ok" if run.status == "finished" else "error"
             driver.record(events.CallFinished(call.call.id, run.error or plain.as_text(run.output), outcome))
 
+    async def _conversation(self, driver: Driver) -> RunOptions:
+        """A fork goes on from its own copies of the earlier turns, and leaves the original's conversation alone."""
+        name, fork = self._options.get("conversation"), driver.fork_id
+        if not name or not fork or ((named := await driver.journal.row(name)) and named.parent == driver.run_id):
+            return {}
+        return {"conversation": self._talks.get(name) or f"{name} in fork {fork}"}
+
     def wake_at(self, call: OpenCall) -> float | None:
-        return call.child.wake_at if call.child and call.phase == "child" else None
+        return call.child.wake_at if call.child and call.phase == "child" and not call.dropped else None
 
     async def abandon(self, driver: Driver, call: OpenCall) -> None:
         child, lost = child_id(call.call.id), []
         if await driver.journal.row(child):
             await outside.cancel(driver.journal, child)
-            lost = [each.name for each in await waiting_calls(driver.journal, child) if each.reason == "unknown"]
+            lost = [each for each in await waiting_calls(driver.journal, child) if each.reason == "unknown"]
         if not lost:
             return await super().abandon(driver, call)
-        text = f"The workflow went on without it, in the middle of {', '.join(lost)}. {MAY_HAVE_HAPPENED}"
-        return driver.record(events.CallFinished(call.call.id, text, "unknown"))
+        if call.phase == "child":
+            driver.record(events.CallStarted(call.call.id, self.name, "idempotent"))
+        return driver.record(events.ChildStopped(call.call.id, child, "paused", pending=tuple(lost)))
 
     async def result(self, driver: Driver, call: OpenCall) -> Any:
+        if name := self._options.get("conversation"):
+            self._talks[name] = child_id(call.call.id)
         if self._ended:
             return self._ended
         assert call.finished is not None

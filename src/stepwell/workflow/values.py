@@ -1,6 +1,7 @@
-"""A step's arguments, result and error as JSON, and back."""
+"""A step's arguments and result as JSON, and back."""
 
 import contextlib
+import copy
 import dataclasses
 import functools
 import inspect
@@ -8,25 +9,27 @@ import re
 import sys
 import types
 import typing
-from collections.abc import Callable, Iterator, Mapping, Set
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from typing import Any
 
 import pydantic_core
-from pydantic import BaseModel, ConfigDict, PydanticUserError, TypeAdapter, ValidationError
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    PydanticUserError,
+    Secret,
+    SecretBytes,
+    SecretStr,
+    TypeAdapter,
+    ValidationError,
+)
 
 from stepwell import plain
-from stepwell.errors import StepwellError, ToolError
 from stepwell.tools.schema import explain
 
 _CONFIG = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64", ser_json_inf_nan="strings")
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
-_PRIVATE = re.compile(r"^_|key|token|secret|password|auth|header", re.IGNORECASE)
-_OS_ERROR_FIELDS = ("errno", "strerror", "filename", "filename2")
 _SCALARS = (str, int, bool, types.NoneType)
-
-
-class Denied(StepwellError):
-    """Raised by a step that a person denied. The message holds their reason."""
 
 
 def comparable(value: Any) -> Any:
@@ -35,8 +38,8 @@ def comparable(value: Any) -> Any:
         return value
     if isinstance(value, BaseModel):
         value = value.model_dump(by_alias=True, round_trip=True)
-    elif dataclasses.is_dataclass(value) and not isinstance(value, type):
-        value = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    elif _is_record(value):
+        value = _fields(value)
     if isinstance(value, Mapping):
         return {plain.as_text(comparable(key)): comparable(item) for key, item in value.items()}
     if isinstance(value, Set):
@@ -49,6 +52,68 @@ def comparable(value: Any) -> Any:
         return f"<{type(value).__name__}>"
     data = plain.as_json(value)
     return _ADDRESS.sub("", data) if isinstance(data, str) and not isinstance(value, str) else data
+
+
+def own_copy(value: Any) -> Any:
+    """Of data. A tool that changed the workflow's own would do so on the first pass only."""
+    if type(value) is dict:
+        return {key: own_copy(item) for key, item in value.items()}
+    if type(value) in (list, tuple):
+        return type(value)(map(own_copy, value))
+    if isinstance(value, dict | list | set | bytearray) or _is_record(value):
+        with contextlib.suppress(Exception):
+            return copy.deepcopy(value)
+    return value
+
+
+def lost_on_the_way(sent: Any, back: Any) -> str:
+    """What JSON could not carry: a secret, or which of several classes a record had."""
+    if isinstance(sent, SecretStr | SecretBytes | Secret):
+        return "a secret is never stored. Pass it through deps"
+    if _is_record(sent):
+        if _is_record(back) and type(sent) is not type(back):
+            return (
+                f"a {type(sent).__name__} would come back as a {type(back).__name__}. "
+                "Name each class in the type, and give each a Literal field that tells them apart"
+            )
+        sent, back = _fields(sent), _fields(back) if _is_record(back) else back
+    pairs: Iterable[tuple[Any, Any]] = ()
+    if isinstance(sent, Mapping) and isinstance(back, Mapping):
+        pairs = ((item, back[key]) for key, item in sent.items() if key in back)
+    elif isinstance(sent, list | tuple) and isinstance(back, list | tuple):
+        pairs = zip(sent, back, strict=False)
+    return next(filter(None, (lost_on_the_way(*pair) for pair in pairs if type(pair[0]) not in _SCALARS)), "")
+
+
+def identity_of(value: object, names: Mapping[str, Any]) -> str:
+    """What tells an agent, or a method's object, from others of its kind in every process. May be empty."""
+    if variable := next((name for name, each in list(names.items()) if each is value), ""):
+        return variable
+    config = getattr(value, "model_config", {}) if isinstance(value, BaseModel) else {}
+    frozen = config.get("frozen") or getattr(getattr(value, "__dataclass_params__", None), "frozen", False)
+    return f"{type(value).__name__} {plain.digest(comparable(value))}" if frozen else ""
+
+
+def _is_record(value: object) -> bool:
+    return isinstance(value, BaseModel) or (dataclasses.is_dataclass(value) and not isinstance(value, type))
+
+
+def _fields(record: Any) -> dict[str, Any]:
+    if isinstance(record, BaseModel):
+        return dict(record)
+    return {field.name: getattr(record, field.name) for field in dataclasses.fields(record)}
+
+
+def _classes_in(hint: Any) -> Iterator[type]:
+    if typing.get_origin(hint) is typing.Annotated:
+        yield from _classes_in(typing.get_args(hint)[0])
+    elif typing.get_origin(hint) in (typing.Union, types.UnionType):
+        for choice in typing.get_args(hint):
+            yield from _classes_in(choice)
+    elif isinstance(hint, type) and (issubclass(hint, BaseModel) or dataclasses.is_dataclass(hint)):
+        yield hint
+        for below in type.__subclasses__(hint):
+            yield from _classes_in(below)
 
 
 def return_hint(function: Callable[..., Any]) -> Any:
@@ -73,6 +138,18 @@ class Shape:
         except PydanticUserError:
             raise ValueError(f"{hint!r} has no JSON form") from None
 
+    def narrowed_by(self, value: Any) -> str:
+        """The name of the value's class, if that is only one of those that the type allows."""
+        is_one_of_several = _is_record(value) and type(value) is not self._hint
+        return type(value).__qualname__ if is_one_of_several and type(value) in _classes_in(self._hint) else ""
+
+    def narrowed_to(self, name: str) -> "Shape":
+        if not name:
+            return self
+        if found := [kind for kind in _classes_in(self._hint) if kind.__qualname__ == name]:
+            return shape_of(found[-1])
+        raise ValueError(f"it is a {name}")
+
     def store(self, value: Any) -> tuple[str, bool]:
         """The text, and whether that is JSON. What does not fit the type is stored all the same."""
         if type(value) is str:
@@ -84,7 +161,16 @@ class Shape:
         except (pydantic_core.PydanticSerializationError, UnicodeEncodeError) as error:
             if "surrogate" in str(error):
                 return plain.dumps(comparable(value)), True
-            raise ValueError(f"a {type(value).__name__} has no JSON form") from None
+            raise ValueError(f"a {type(value).__name__} has no JSON form. Use JSON types or models") from None
+
+    def check_round_trip(self, value: Any, text: str, is_json: bool) -> None:
+        if type(value) not in _SCALARS:
+            try:
+                back = self.load(text, is_json)
+            except ValueError:
+                return  # it is kept for code with the right type
+            if lost := lost_on_the_way(value, back):
+                raise ValueError(lost)
 
     def load(self, text: str, is_json: bool) -> Any:
         if self._hint is Any or (self._hint is str and not is_json):
@@ -128,60 +214,9 @@ def shape_of(hint: Any) -> Shape:
     return _shapes(hint)
 
 
-def error_record(error: BaseException) -> dict[str, Any]:
-    fields = {name: getattr(error, name) for name in _OS_ERROR_FIELDS} if isinstance(error, OSError) else {}
-    named = {name: value for name, value in fields.items() if value is not None} | vars(error)
-    kinds = [kind for kind in type(error).__mro__ if issubclass(kind, Exception)]
-    return {
-        "classes": [f"{kind.__module__}:{kind.__qualname__}" for kind in kinds],
-        "message": str(error),
-        "args": list(error.args) if _is_plain(list(error.args)) else [str(error)],
-        "attributes": {name: value for name, value in named.items() if _is_plain(value) and not _PRIVATE.search(name)},
-    }
-
-
-def error_from(record: Mapping[str, Any]) -> Exception:
-    """The recorded error, of the nearest class that is loaded. No module is imported and no constructor run."""
-    known, message = list(_subclasses(Exception)), str(record["message"])
-    for path in record["classes"]:
-        module, _, name = path.partition(":")
-        # A script's module is __main__ in one process and has its file's name in the next.
-        named = [kind for kind in known if kind.__qualname__ == name]
-        for kind in [kind for kind in reversed(named) if kind.__module__ == module] or named:
-            with contextlib.suppress(Exception):
-                return _rebuilt(kind, record, message)
-    return ToolError(message)
-
-
-def _rebuilt(kind: type[Exception], record: Mapping[str, Any], message: str) -> Exception:
-    with contextlib.suppress(Exception):
-        if str(error := _instance(kind, record)) == message:
-            return error
-    members = {"__str__": lambda _: message, "__module__": kind.__module__, "__qualname__": kind.__qualname__}
-    return _instance(type(kind.__name__, (kind,), members | {"_rebuilt": True}), record)
-
-
-def _instance(kind: type[Exception], record: Mapping[str, Any]) -> Exception:
-    if issubclass(kind, BaseExceptionGroup):
-        raise TypeError("its members are not recorded")
-    error = (OSError if issubclass(kind, OSError) else Exception).__new__(kind)
-    error.args = tuple(record["args"])
-    for name, value in record["attributes"].items():
-        if not name.startswith("_"):
-            object.__setattr__(error, name, value)
-    return error
-
-
-def _subclasses(kind: type[Exception]) -> Iterator[type[Exception]]:
-    if "_rebuilt" not in vars(kind):
-        yield kind
-        for below in type.__subclasses__(kind):
-            yield from _subclasses(below)
-
-
-def _is_plain(value: object, depth: int = 20) -> bool:
+def is_plain(value: object, depth: int = 20) -> bool:
     if type(value) is list:
-        return depth > 0 and all(_is_plain(item, depth - 1) for item in value)
+        return depth > 0 and all(is_plain(item, depth - 1) for item in value)
     if type(value) is dict:
-        return depth > 0 and all(type(key) is str and _is_plain(item, depth - 1) for key, item in value.items())
+        return depth > 0 and all(type(key) is str and is_plain(item, depth - 1) for key, item in value.items())
     return type(value) in _SCALARS or (type(value) is float and value - value == 0)

@@ -155,6 +155,7 @@ const WORDING = {
     mono: true,
     body: () => code(e.call.arguments ?? {}),
   }),
+  timer_fired: (e) => ({ group: "status", label: "Timer", line: `${e.key} ran out` }),
   step_dropped: (e) => ({ group: "status", label: "Dropped", line: `step ${e.key} is no longer awaited` }),
   decision: (e, call) => ({
     group: "decisions",
