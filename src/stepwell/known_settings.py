@@ -38,6 +38,7 @@ KNOWN: dict[str, dict[str, tuple[str, str]]] = {
         "STEPWELL_TOKEN": ("", "a bearer token; any address but loopback needs one"),
         "STEPWELL_TOKENS": ("", "tokens with their users, as `ann:TOKEN,bob:TOKEN`"),
         "STEPWELL_WEBHOOK_SECRET": ("", "signs the posts of `--pause-webhook`"),
+        "STEPWELL_PUSH_KEY": ("", "encrypts callers' A2A webhook credentials, so that they survive a restart"),
         "CHAINLIT_APP_ROOT": ("a temporary folder", "the chat page's own files, for a logo or a theme"),
     },
     "The fleet": {
