@@ -1,5 +1,6 @@
 """Every URL here that could be contacted is one of the test's own servers."""
 
+import asyncio
 import contextlib
 from types import SimpleNamespace
 
@@ -11,13 +12,16 @@ from starlette.applications import Starlette
 from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
-from stepwell import Agent
+from stepwell import Agent, Tool, Workflow, workflow
 from stepwell.errors import UsageError
 from stepwell.journal.store import Query
 from stepwell.serve.a2a import push, urls
+from stepwell.serve.a2a.sealing import Seal
 from tests.support.a2a_served import sdk_client, send, served
 from tests.support.postgres import shared_postgres
 from tests.support.serving import Talker, eventually, hosted, shop
+
+OLD_KEY = "o" * 32
 
 
 @contextlib.asynccontextmanager
@@ -98,6 +102,7 @@ async def test_a_file_is_fetched_from_allowed_hosts_alone(monkeypatch):
 @pytest.mark.parametrize("store", ["sqlite", "postgres"])
 async def test_each_stop_is_pushed_through_a_restart_and_a_failure(monkeypatch, store):
     monkeypatch.setattr(push, "FIRST_RETRY", 0.01)
+    monkeypatch.setenv("STEPWELL_PUSH_KEY", OLD_KEY)
     agent, _ = shop(journal=shared_postgres().new_journal() if store == "postgres" else None)
     journal = agent.open_journal()
 
@@ -111,6 +116,9 @@ async def test_each_stop_is_pushed_through_a_restart_and_a_failure(monkeypatch, 
             (row,) = await settings()
             await eventually(lambda: hook.posts)
             await journal.wait(row.id, 3, 60)  # the receipt
+        stored = repr(await journal.events(row.id))
+        assert [secret for secret in ("t0ken", "s3cret", hook.host, OLD_KEY) if secret in stored] == []
+        monkeypatch.setenv("STEPWELL_PUSH_KEY", f"{'n' * 32}, {OLD_KEY}")
         hook.statuses = [500]
         async with served(agent, url_hosts=[hook.host]) as url, sdk_client(url) as client:
             with pytest.raises(errors.InvalidParamsError):  # noted in the run, and no news
@@ -150,6 +158,8 @@ async def test_webhooks_are_managed_checked_and_never_redirected(monkeypatch):
             await create(url=other.url)
         with pytest.raises(errors.InvalidParamsError, match="one line"):
             await create(url=hook.url, token="a\r\nX: y")
+        with pytest.raises(errors.InvalidParamsError, match="over 32,000 bytes"):
+            await create(url=hook.url, id="x" * 40_000)
         moved, ids = await create(url=f"{hook.url}/?to={other.url}"), {"task_id": task.id, "id": "dropped"}
         dropped = await create(url=f"{hook.url}/dropped", id="dropped")
         assert (
@@ -166,3 +176,68 @@ async def test_webhooks_are_managed_checked_and_never_redirected(monkeypatch):
         await eventually(lambda: len(hook.requests) >= 4)
     assert other.requests == []
     assert [(post["kind"], post["status"]["state"]) for post in hook.posts] == [("task", "completed")]
+
+
+async def test_with_no_key_credentials_are_not_stored_and_end_with_the_server(monkeypatch, caplog):
+    agent, _ = shop()
+    journal = agent.open_journal()
+    async with site() as hook:
+        async with served(agent, url_hosts=[hook.host]) as url, sdk_client(url) as client:
+            task = await send(client, "Refund")
+            for fields in (
+                {"url": f"{hook.url}/plain"},
+                {"url": f"{hook.url}/token", "token": "s3cret"},
+                {"url": f"{hook.url}/query?key=s3cret"},
+                {"url": f"{hook.url}/basic", "authentication": {"scheme": "Basic", "credentials": "s3cret"}},
+            ):
+                config = types.TaskPushNotificationConfig(task_id=task.id, **fields)
+                await client.create_task_push_notification_config(config)
+
+            async def all_told():
+                return all(each["told"] for each in (await journal.events(f"push-{task.id}"))[-1].value.values())
+
+            await eventually(all_told)
+        assert sorted(each.url.path for each in hook.requests) == ["/basic", "/plain", "/query", "/token"]
+        assert caplog.text.count("will not survive a restart. To keep them, set STEPWELL_PUSH_KEY") == 1
+        assert "s3cret" not in repr(await journal.events(f"push-{task.id}")) + caplog.text
+        monkeypatch.setattr(push, "KEPT_SECONDS", 0)
+        async with served(agent, url_hosts=[hook.host]) as url, sdk_client(url) as client:
+            listing = types.ListTaskPushNotificationConfigsRequest(task_id=task.id)
+            listed = await client.list_task_push_notification_configs(listing)
+            assert [each.url for each in listed.configs] == [f"{hook.url}/plain"]
+            await send(client, "approve", task_id=task.id)
+
+            async def forgotten():
+                return not await journal.row(f"push-{task.id}")
+
+            await eventually(forgotten)
+    assert [each.url.path for each in hook.requests[4:]] == ["/plain"]
+    assert "sealed with a key that this server lacks" in caplog.text
+
+
+def test_a_seal_opens_only_with_its_key_and_for_its_task(monkeypatch):
+    monkeypatch.setenv("STEPWELL_PUSH_KEY", OLD_KEY)
+    sealed = Seal().close(b"secret", "a")
+    assert (Seal().open(sealed, "a"), Seal().open(sealed, "b"), Seal().open("x", "a")) == (b"secret", None, None)
+    monkeypatch.setenv("STEPWELL_PUSH_KEY", "n" * 32)
+    assert Seal().open(sealed, "a") is None
+    monkeypatch.setenv("STEPWELL_PUSH_KEY", "hunter2")
+    with pytest.raises(UsageError, match="under 32 characters"):
+        Seal()
+
+
+async def test_a_task_that_both_sleeps_and_asks_is_pushed_and_listed_as_asking():
+    @Tool(approval=True)
+    def refund(order: str) -> str:
+        return "refunded"
+
+    @Workflow
+    async def refunds(order: str) -> list:
+        return await asyncio.gather(refund(order), workflow.sleep(3600))
+
+    async with site() as hook, served(refunds, url_hosts=[hook.host]) as url, sdk_client(url) as client:
+        task = await send(client, "7", configuration={"task_push_notification_config": {"url": hook.url}})
+        listed = await client.list_tasks(types.ListTasksRequest(status="TASK_STATE_INPUT_REQUIRED"))
+        assert [each.id for each in listed.tasks] == [task.id]
+        await eventually(lambda: hook.posts)
+    assert hook.posts[0]["task"]["status"]["state"] == "TASK_STATE_INPUT_REQUIRED"

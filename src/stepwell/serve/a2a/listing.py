@@ -1,6 +1,6 @@
 """A page of a user's tasks."""
 
-from a2a.types import ListTasksRequest, ListTasksResponse
+from a2a.types import ListTasksRequest, ListTasksResponse, TaskState
 from a2a.utils.constants import DEFAULT_LIST_TASKS_PAGE_SIZE
 from a2a.utils.task import apply_history_length, validate_history_length, validate_page_size
 
@@ -15,12 +15,11 @@ async def list_tasks(service: Service, user: str, request: ListTasksRequest) -> 
     validate_page_size(size)
     validate_history_length(request)
     since = request.status_timestamp_after.ToMicroseconds()
+    query = Query(agent=service.agent.name, parent="", owner=user, conversation=request.context_id or None)
     rows = [
         row
-        for row in await service.journal.rows(Query(agent=service.agent.name, parent="", owner=user))
-        if request.context_id in ("", row.conversation)
-        and request.status in (0, state_of(row))
-        and _position(row)[0] >= since
+        for row in await service.journal.rows(query)
+        if _position(row)[0] >= since and (not request.status or request.status == await _state(service, row))
     ]
     page = ListTasksResponse(page_size=size, total_size=len(rows))
     if request.page_token:
@@ -33,10 +32,17 @@ async def list_tasks(service: Service, user: str, request: ListTasksRequest) -> 
             break
         if run := await service.served(row):
             page.tasks.append(apply_history_length(await task_of(service.journal, run), request))
+            if not request.include_artifacts:
+                page.tasks[-1].ClearField("artifacts")
             last = _position(row)
         else:
             page.total_size -= 1
     return page
+
+
+async def _state(service: Service, row: RunRow) -> TaskState:
+    """A run that sleeps may also have a call that waits."""
+    return state_of((row.wake_at is not None and await service.served(row)) or row)
 
 
 def _position(row: RunRow) -> tuple[int, str]:

@@ -26,9 +26,8 @@ _STATES = {
 
 
 def state_of(run: ServedRun | RunRow) -> TaskState:
-    """A run that will go on by itself is working, whether or not it has a driver now."""
-    goes_on = isinstance(run, RunRow) and run.wake_at is not None
-    return TaskState.TASK_STATE_WORKING if goes_on else _STATES.get(run.status, TaskState.TASK_STATE_WORKING)
+    """A run that will go on by itself is working, with or without a driver. A row with a `wake_at` cannot tell."""
+    return _STATES.get(run.status, TaskState.TASK_STATE_WORKING)
 
 
 async def task_of(journal: Journal, run: ServedRun) -> Task:
