@@ -283,3 +283,19 @@ async def test_a_client_of_version_0_3_is_served_at_the_root():
         last = (await http.post(url, json=body | {"method": "message/stream"})).text.split("data: ")[-1]
     assert '"final":true' in last
     assert '"state":"completed"' in last
+
+
+async def test_half_a_surrogate_pair_is_replaced_wherever_it_stands():
+    body = r"""{"jsonrpc": "2.0", "id": "\ud800", "method": "SendMessage", "params": {"message":
+        {"messageId": "1", "role": "ROLE_USER", "parts": [{"text": "\ud83d\ude00 \ud83d"}]}}}"""
+    async with served(Agent(model := Talker())) as url, httpx.AsyncClient(timeout=60) as http:
+        answer = (await http.post(url, content=body, headers={"A2A-Version": "1.0"})).json()
+    assert (answer["id"], model.requests[0][0].text) == ("\ufffd", "\U0001f600 \ufffd")
+
+
+async def test_a_listing_has_artifacts_only_when_asked():
+    async with served(Agent(Talker())) as url, sdk_client(url) as client:
+        await send(client, "Go")
+        for wanted in (False, True):
+            (task,) = (await client.list_tasks(types.ListTasksRequest(include_artifacts=wanted))).tasks
+            assert len(task.artifacts) == wanted

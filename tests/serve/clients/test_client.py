@@ -286,6 +286,7 @@ async def test_a_cancelled_runs_call_cannot_be_begun_until_it_is_resumed(server)
         ([{"name": "a", "parameters": {"required": 5}}], "not a JSON Schema"),
         ([{"name": "a", "parameters": {"type": "string"}}], '"type": "object"'),
         ([{"name": "a", "parameters": {"properties": {"b": True}}}], "an object for each"),
+        ([{"name": "a", "parameters": {"pattern": "a{99999999999999999999}"}}], "too large"),
         ([{"name": "a", "streamable": ["b"]}], "no parameter 'b'"),
         ([{"name": f"t{number}"} for number in range(257)], "up to 256"),
     ],

@@ -45,7 +45,8 @@ def _asking(call: Pending, which: str) -> str:
         return f"{shown} needs approval{detail}. Answer: {hints}"
     if call.reason == "unknown":
         return f"{shown} may or may not have taken effect{detail}. Answer: {hints}"
-    return f"{shown} needs input. Answer: {hints}" if which else f"{shown} needs input. Your answer is its result."
+    begun = " A client began it, so it may or may not have taken effect." if call.attempt else ""
+    return f"{shown} needs input.{begun} " + (f"Answer: {hints}" if which else "Your answer is its result.")
 
 
 def asks_to_retry(parts: Sequence[Part]) -> bool:

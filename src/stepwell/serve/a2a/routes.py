@@ -1,5 +1,7 @@
 """The card, and A2A's two HTTP bindings, as routes of a server."""
 
+import contextlib
+import json
 from collections.abc import Sequence
 
 from a2a.server.context import ServerCallContext
@@ -9,6 +11,7 @@ from a2a.utils.constants import AGENT_CARD_WELL_KNOWN_PATH
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
+from starlette.types import Message
 from yarl import URL
 
 from stepwell.errors import UsageError
@@ -18,6 +21,7 @@ from stepwell.serve.a2a.push import Push
 from stepwell.serve.a2a.urls import AllowedHosts
 from stepwell.serve.app import AgentServer
 from stepwell.serve.gate import json_response
+from stepwell.serve.shapes import storable
 
 _CARD_PATHS = (AGENT_CARD_WELL_KNOWN_PATH, "/.well-known/agent.json")
 
@@ -71,9 +75,22 @@ class _Contexts(DefaultServerCallContextBuilder):
         return context
 
 
+async def _mended(request: Request) -> Request:
+    """Half of a surrogate pair becomes U+FFFD, as on the other routes. The SDK refuses it, or fails to echo it."""
+    body = await request.body()
+    with contextlib.suppress(ValueError, RecursionError):  # the SDK words these
+        body = storable(json.dumps(json.loads(body), ensure_ascii=False), 0).encode()
+    unread: list[Message] = [{"type": "http.request", "body": body}]
+
+    async def receive() -> Message:
+        return unread.pop() if unread else await request.receive()
+
+    return Request(request.scope, receive)
+
+
 def _with_status(route: Route) -> Route:
     async def endpoint(request: Request) -> Response:
-        response: Response = await route.endpoint(request)
+        response: Response = await route.endpoint(await _mended(request))
         if status := request.scope.get(TRY_AGAIN):
             response.status_code, response.headers["Retry-After"] = status, "1"
         return response

@@ -58,6 +58,8 @@ def _spec(tool: DeclaredTool) -> ToolSpec:
     except SchemaError as error:
         where = f"{error.json_path}: {error.message[:200]}"
         raise UsageError(f"The parameters of {tool.name} are not a JSON Schema ({where}). Correct it.") from None
+    except (OverflowError, RecursionError):  # from `re`
+        raise UsageError(f"A pattern in the parameters of {tool.name} is too large. Simplify it.") from None
     if schema["type"] != "object" or not all(isinstance(part, dict) for part in schema["properties"].values()):
         raise UsageError(f'The parameters of {tool.name} need "type": "object", and an object for each property.')
     if unknown := [name for name in tool.streamable if name not in schema["properties"]]:
