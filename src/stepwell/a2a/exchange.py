@@ -5,7 +5,7 @@ import contextlib
 from collections.abc import AsyncIterator, Callable
 
 from a2a.client import Client
-from a2a.types import GetTaskRequest, ListTasksRequest, Message, SendMessageRequest, Task, TaskStatus
+from a2a.types import AgentCard, GetTaskRequest, ListTasksRequest, Message, SendMessageRequest, Task, TaskStatus
 
 from stepwell.a2a.connection import Connection
 from stepwell.a2a.failures import RemoteError, TaskTimeout, explained
@@ -13,6 +13,10 @@ from stepwell.a2a.parts import DEDUPLICATES
 from stepwell.a2a.polling import growing, has_message, polled, question_for, state_of
 
 PAGES_SEARCHED = 5
+
+
+def deduplicates(card: AgentCard) -> bool:
+    return any(extension.uri == DEDUPLICATES for extension in card.capabilities.extensions)
 
 
 class Exchange:
@@ -39,7 +43,7 @@ class Exchange:
     async def send(self, message: Message, *, in_doubt: bool = False) -> Task | Message:
         """A message that may already have arrived is sent again only to a server that deduplicates."""
         card = await self._connection.card()
-        repeatable = any(extension.uri == DEDUPLICATES for extension in card.capabilities.extensions)
+        repeatable = deduplicates(card)
         pauses, trouble = growing(self._poll), ""
         # Some servers hold the request until the task stops, whatever they are asked.
         async with self._connection.client(patience=None) as client:

@@ -10,11 +10,14 @@ from a2a.types import AgentCard, Message, Part, Role, Task, TaskState
 from a2a.utils.constants import INTERRUPTED_TASK_STATES
 
 from stepwell.a2a.connection import Connection
-from stepwell.a2a.exchange import Exchange
+from stepwell.a2a.exchange import Exchange, deduplicates
 from stepwell.a2a.failures import RemoteError, TaskGone
-from stepwell.a2a.parts import as_text, parts_of, pending_in, saved, struct_of, text_of, text_part
-from stepwell.a2a.polling import state_of
+from stepwell.a2a.parts import DEDUPLICATES, as_text, parts_of, pending_in, saved, struct_of, text_of, text_part
+from stepwell.a2a.polling import has_message, state_of
+from stepwell.agent.driver import current_parent
+from stepwell.agent.recorder import conversation_events
 from stepwell.errors import OutcomeUnknown, ToolError
+from stepwell.events import CallProgress
 from stepwell.messages import Attachment
 from stepwell.threads import ThreadCall
 from stepwell.tools.context import ToolContext
@@ -22,6 +25,7 @@ from stepwell.tools.tool import AnyTool, Tool
 
 Metadata = Mapping[str, Any] | Callable[[ToolContext[Any]], Mapping[str, Any]] | None
 MAX_DESCRIPTION = 1000
+MOVED_ON = "The task has moved on since it asked, so your answer was not sent."
 
 
 class _RecoveringTool(Tool[..., Any]):
@@ -69,7 +73,9 @@ class Delegation:
             task = await Exchange(self.connection, self.poll).get(task_id)
         except TaskGone:
             return False
-        return any(not isinstance(call, dict) or call.get("reason") != "input" for call in pending_in(task))
+        if not (calls := pending_in(task)):  # a Stepwell agent that lists none has been killing its server
+            return task.status.state in INTERRUPTED_TASK_STATES and deduplicates(await self.connection.card())
+        return any(not isinstance(call, dict) or call.get("reason") != "input" for call in calls)
 
     async def _delegate(self, context: ToolContext[Any], prompt: str, task_id: str) -> Any:
         message = Message(message_id=context.call_id, role=Role.ROLE_USER, task_id=task_id, parts=[text_part(prompt)])
@@ -77,18 +83,52 @@ class Delegation:
             message.metadata.MergeFrom(struct_of(metadata))
 
         def note(task: Task) -> None:
-            context.progress(f"task {task.id} is {state_of(task)}", task_id=task.id)
+            context.progress(f"task {task.id} is {state_of(task)}", task_id=task.id, waits_for=_waits_for(task))
 
+        asked = await _last_heard(task_id) if task_id else None
         exchange = Exchange(self.connection, self.poll, note)
         try:
             async with exchange.within(self.timeout):
-                result = await _start_or_find(exchange, message, context)
+                if deduplicates(await self.connection.card()):
+                    message.extensions.append(DEDUPLICATES)
+                moved = None if asked is None else await _moved_on(exchange, message, asked)
+                result = moved or await _start_or_find(exchange, message, context)
                 if isinstance(result, Task):
                     result = await exchange.follow(result)
         except RemoteError as error:
             unknown = error.may_have_arrived or exchange.task or context.attempt > 1
             raise (OutcomeUnknown if unknown else ToolError)(str(error).rstrip(".")) from None
-        return await _outcome(result)
+        outcome = await _outcome(result)
+        if moved:
+            return f"{MOVED_ON}\n\n{outcome}" if isinstance(outcome, str) else [MOVED_ON, *outcome]
+        return outcome
+
+
+def _waits_for(task: Task) -> list[str]:
+    return [f"{call.get('id')} {call.get('attempt')}" for call in pending_in(task) if isinstance(call, dict)]
+
+
+async def _last_heard(task_id: str) -> list[str] | None:
+    """What the task waited for when this conversation last saw it.
+
+    All users share the remote agent's token, so the remote agent cannot keep one from answering another's task.
+    """
+    if (parent := current_parent.get()) is None:
+        return None
+    for event in reversed(await conversation_events(parent.recorder.journal, parent.recorder.run_id)):
+        if isinstance(event, CallProgress) and event.data.get("task_id") == task_id:
+            return event.data.get("waits_for")
+    raise ToolError(f"this conversation has no task {task_id[:100]!r}. Leave task_id out to start a new one.")
+
+
+async def _moved_on(exchange: Exchange, answer: Message, asked: list[str]) -> Task | None:
+    """The task, if the answer would reach another question than the one that it was written for."""
+    try:
+        task = await exchange.get(answer.task_id, patiently=True)
+    except RemoteError as error:
+        error.may_have_arrived = False
+        raise
+    return None if has_message(task, answer) or _waits_for(task) == asked else task
 
 
 async def _start_or_find(exchange: Exchange, message: Message, context: ToolContext[Any]) -> Task | Message:

@@ -13,7 +13,7 @@ from stepwell.a2a.polling import state_of
 from stepwell.agent.recorder import Recorder, load
 from stepwell.errors import OutcomeUnknown
 from stepwell.events import Pending, RunPaused
-from stepwell.serve.a2a.answers import decisions_in
+from stepwell.serve.a2a.answers import decisions_in, question
 from stepwell.testing import Scripted, call
 from tests.support.a2a_served import get, sdk_client, send, served
 from tests.support.serving import Talker, shop
@@ -164,6 +164,8 @@ async def test_a_task_that_was_paused_for_killing_its_server_goes_on_at_retry():
     model.go.set()
     async with served(agent) as url:
         assert "Its process died. Answer: retry" in text_of(await RemoteAgent(url).send("yes", task_id=task.id))
+        (tool,) = await RemoteAgent(url).get_tools()
+        assert await tool.needs_approval({"prompt": "retry", "task_id": task.id})
         assert text_of(await RemoteAgent(url).send("retry", task_id=task.id)) == model.answer
 
 
@@ -193,3 +195,46 @@ async def test_a_calling_model_cannot_grant_a_remote_approval_by_itself():
         assert (run.status, run.pending[0].reason, refunds) == ("paused", "approval", [])
         run = await near.resume(run.id, run.pending[0].approve())
     assert (run.output, refunds) == (far.model.answer, [7])
+
+
+def test_a_call_that_a_client_began_is_said_to_be_in_doubt():
+    assert "may or may not" not in question([INPUT])[0].text
+    assert "may or may not have taken effect" in question([Pending("c5", "save", {}, "input", attempt=1)])[0].text
+
+
+def named_task(text):
+    return text.rpartition("task_id=")[2].rstrip("]")
+
+
+async def test_only_the_conversation_that_started_a_remote_task_can_answer_it():
+    @Tool(external=True)
+    def ask_user(question: str) -> str:
+        """Ask."""
+
+    async with served(Agent(Scripted(call("ask_user", question="City?"), echo), tools=[ask_user])) as url:
+        tools = [RemoteAgent(url, name="far")]
+        first = await Agent(Scripted(call("far", prompt="Book"), echo), tools=tools).run("Go", owner="ann")
+
+        def answering(city, user):
+            model = Scripted(call("far", prompt=city, task_id=named_task(first.output)), echo)
+            return Agent(model, tools=tools).run("Answer", owner=user, conversation=first.id)
+
+        assert "this conversation has no task" in (await answering("Rome", "bob")).output
+        assert (await answering("Oslo", "ann")).output == "Oslo"
+
+
+async def test_an_approval_does_not_reach_a_later_remote_call():
+    def approve(request):
+        return call("shop", prompt="approve", task_id=named_task(echo(request)))
+
+    far, refunds = shop()
+    far.model.calls.append(call("refund", order=8))
+    async with served(far) as url:
+        near = Agent(Scripted(call("shop", prompt="Refund"), approve, echo), tools=[RemoteAgent(url)])
+        run = await near.run("Go")
+        await RemoteAgent(url).send("deny", task_id=run.pending[0].arguments["task_id"])  # as its expiry would
+        run = await near.resume(run.id, run.pending[0].approve())
+    assert refunds == []
+    assert run.output.startswith(
+        'The task has moved on since it asked, so your answer was not sent.\n\nrefund({"order":8})'
+    )

@@ -123,7 +123,8 @@ async def test_a_caller_killed_before_it_learns_the_task_gets_the_same_one(serve
         killed.set()
         (row,) = await open_journal().rows(Query())
         assert (await open_journal().events(row.id))[-1].type == "call_started"
-        run = await Agent(tools=[RemoteAgent(url, name="far")]).resume(row.id)
+        remote = RemoteAgent(url, name="far", metadata=lambda context: {"attempt": context.attempt})
+        run = await Agent(tools=[remote]).resume(row.id)
     assert (run.status, run.messages[-2].text.strip()) == ("finished", far.model.answer.strip())
     assert len(far.model.requests) == len(await far.open_journal().rows(Query())) == 1
 

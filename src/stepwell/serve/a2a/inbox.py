@@ -6,7 +6,7 @@ import hashlib
 from a2a.types import Role, SendMessageRequest
 
 from stepwell import events, plain
-from stepwell.a2a.parts import as_text, value_of
+from stepwell.a2a.parts import DEDUPLICATES, as_text, value_of
 from stepwell.agent.recorder import Recorder, load
 from stepwell.errors import UsageError
 from stepwell.serve.a2a.answers import asks_to_retry, decisions_in
@@ -40,9 +40,15 @@ async def receive(service: Service, hosts: AllowedHosts, user: str, request: Sen
 
 
 def _key(request: SendMessageRequest) -> str:
-    """The content counts too, so a client that gives every message one id is never sent an older one's answer."""
-    sent = (request.message, request.metadata)
-    return "a2a " + hashlib.sha256(plain.dumps([value_of(each) for each in sent]).encode()).hexdigest()
+    """The content counts too, so a client that gives every message one id is never sent an older one's answer.
+
+    A message that names the extension vouches for its id. Its metadata may well differ when it is sent again.
+    """
+    message = request.message
+    sent = (
+        [message.message_id] if DEDUPLICATES in message.extensions else [value_of(message), value_of(request.metadata)]
+    )
+    return "a2a " + hashlib.sha256(plain.dumps(sent).encode()).hexdigest()
 
 
 async def _start(service: Service, hosts: AllowedHosts, user: str, request: SendMessageRequest) -> ServedRun:
