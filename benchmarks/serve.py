@@ -219,12 +219,15 @@ async def measure(served: Served, location: str, runs: int, waves: int) -> tuple
 
 
 async def audit(location: str, runs: list[Followed]) -> collections.Counter[str]:
-    journal, found = open_journal(location), collections.Counter[str]()
+    journal, found, retried = open_journal(location), collections.Counter[str](), collections.Counter[str]()
     for run in runs:
         stored = [to_plain(event) for event in await journal.events(run.id)]
         found["events"] += len(run.events)
+        retried.update(event["error"] for event in stored if event["type"] == "request_failed")
         found["garbled"] += run.garbled
         found["differs"] += [_identity(event) for event in stored] != [_identity(event) for event in run.events]
+    for error, count in retried.items():
+        print(f"{count} model requests were retried: {error}", file=sys.stderr)
     return found
 
 

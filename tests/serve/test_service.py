@@ -33,7 +33,7 @@ async def test_a_run_is_stored_before_it_is_acknowledged_and_tools_know_who_asks
     @Tool(effect="read")
     def whoami(ctx: ToolContext) -> str:
         """Say who."""
-        return f"{ctx.user} {ctx.session} {ctx.metadata['plan']}"
+        return f"{ctx.user} {ctx.session} {ctx.metadata}"
 
     agent = Agent(Scripted(call("whoami"), lambda request: request.messages[-1].text), tools=[whoami])
     async with Service(agent) as service:
@@ -42,7 +42,7 @@ async def test_a_run_is_stored_before_it_is_acknowledged_and_tools_know_who_asks
         assert "prompt" in [event.type for event in await service.journal.events(run.id)]
         items = await everything(service.follow("ann", run.id))
         run = await service.get("ann", run.id)
-    assert run.output == text_of(items) == "ann c1 pro"
+    assert run.output == text_of(items) == "ann c1 {'plan': 'pro'}"
     assert numbers(items) == list(range(1, run.seq + 1))
 
 
