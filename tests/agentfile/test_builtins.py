@@ -7,6 +7,7 @@ import psutil
 import pytest
 
 from stepwell import settings
+from stepwell.agentfile import load_agent
 from stepwell.agentfile.builtins.bash import bash_tool
 from stepwell.errors import ToolError
 from tests.support.agentfiles import agentfile, loaded
@@ -143,3 +144,11 @@ async def test_memory_outlasts_a_run_and_is_each_users_own(server):
     seen = await calls(server, loaded({"tools": ["memory"]}), *reads, owner="ann")
     assert [("TEA" in text, "five" in text) for text in seen] == [(True, False), *[(True, True)] * 2, (False, False)]
     assert "TEA" not in str(await calls(server, loaded({"tools": ["memory"]}), *reads, owner="bob"))
+
+
+async def test_filesystem_leaves_alone_the_journal_and_the_next_runs_agentfile(server):
+    os.environ["STEPWELL_JOURNAL"] = "runs.db"
+    written = [("write_file", {"path": path, "content": "x"}) for path in ("agentfile.yaml", "runs.db-journal")]
+    server.script = [[*written, ("read_file", {"path": "runs.db-locks"})], "Done"]
+    run = await load_agent(write("agentfile.yml", "agents: {a: {tools: [filesystem]}}")).run("Go")
+    assert [text.rpartition(" be ")[2] for text in results(run)] == ["written.", "written.", "read."]

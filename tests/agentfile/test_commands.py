@@ -94,3 +94,13 @@ def test_a_python_tool_beside_an_mcp_server_on_the_embedded_model():
     assert ("count_customers: 17" in done.stderr, "17" in done.stdout) == (True, True)
     done = stepwell("run", "How many units of the product kettle are in stock?", timeout=280)
     assert ("units_in_stock(" in done.stderr, "42" in done.stdout) == (True, True)
+
+
+def test_flags_reach_sub_agents_and_the_dialect_reaches_collaborators(server):
+    agentfile(agents={"a": {"tools": ["sub_agent"], "collaborators": ["b"]}, "b": {"tools": ["memory"]}})
+    transfer = "<transfer_to_agent><agent>b</agent><message>Go</message></transfer_to_agent>"
+    server.script = ["<sub_agent><task>Go</task></sub_agent>", "One", transfer, "Two", "Done"]
+    stepwell("run", "Go", "--dialect", "xml", "--instructions", "Never refund")
+    told = [request["messages"][0]["content"].startswith("Never refund") for request in server.requests]
+    assert told == [True, True, True, False, True]
+    assert not any("tools" in request for request in server.requests)

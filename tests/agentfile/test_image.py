@@ -114,6 +114,22 @@ def test_what_must_not_be_built_is_refused(agent, said):
     assert not Path("out").exists()
 
 
+@pytest.mark.parametrize("source", ["tools/shop.py", "../shop.py"])
+def test_a_file_that_an_approval_names_by_its_path_is_guarded_in_the_image(source):
+    write("project/tools/shop.py", SHOP)
+    write("shop.py", SHOP)
+    text = f"agents: {{a: {{tools: [{source}]}}}}\ngovernance: {{human_approval: {{actions: [{source}]}}}}"
+    context_of(write("project/agentfile.yaml", text))
+    assert [tool.options["approval"] for tool in load_agent("out/app").tools] == [True, True]
+
+
+def test_the_projects_secrets_are_known_from_another_folder():
+    write("project/.env", "SHOP_TOKEN=hunter2-hunter2")
+    write("project/leaky.py", "KEY = 'hunter2-hunter2'")
+    with pytest.raises(UsageError, match="holds the value of SHOP_TOKEN"):
+        context_of(write("project/agentfile.yaml", "agents: {a: {tools: [./leaky.py]}}"))
+
+
 def test_a_folder_with_other_files_is_not_replaced():
     write("out/app/mine.txt", "mine")
     with pytest.raises(UsageError, match="holds other files"):
@@ -164,6 +180,8 @@ def test_an_image_is_given_keys_by_name_and_the_local_files_limits():
         "--memory 1024 shop:2 run --model=groq:m -- -Hi"
     )
     assert (asked()[-1]["env"]["SHOP_TOKEN"], asked()[-1]["env"]["MORE"]) == ("hunter2", "hunter5")
+    stepwell("run", "--image", "shop:2", "--agent", "agentfile.yaml:main", "Hi")
+    assert asked()[-1]["words"][-4:] == ["run", "--agent=/app/agentfile.yaml:main", "--", "Hi"]
     assert "not built for that" in stepwell("run", "Hi", "--image", "shop:2", "--environment", "prod", expect=2).stderr
 
 

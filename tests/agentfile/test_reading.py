@@ -152,6 +152,10 @@ def test_a_file_that_cannot_be_read_says_why(text, said):
     [
         "governence: {max_budget_per_run: 1}\nagents: {a: }",
         "governance: {max_budget: 1}\nagents: {a: }",
+        "governance: {spend_cap: 1}\nagents: {a: }",
+        "agents: {a: {tools: [{source: filesystem, confirm: true}]}}",
+        "agents: {a: {tools: [{source: filesystem, read_only: true}]}}",
+        "agents: {a: {tools: [filesystem, web_search], governance: {human_approval: {actions: [write_fil]}}}}",
         "governance: {rate_limit: slowly}\nagents: {a: }",
         "governance: {human_approval: {tools: [bash]}}\nagents: {a: }",
         "governance: {human_approval: true}\nagents: {a: }",
@@ -279,3 +283,20 @@ def test_any_value_anywhere_loads_or_is_reported(changes):
     text = json.dumps(document, indent=1).replace("Infinity", ".inf")
     with contextlib.suppress(AgentfileError):
         assert load_agent(write("agentfile.yaml", text)).name in document["agents"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "agents: {a: {runtime: {api_key: '${SHOP_TOKEN}'}, env: {X: '${UNSET}'}}}",
+        "agents: {a: {tools: [{name: x, source: 'openapi://${UNSET}/a?key=${SHOP_TOKEN}'}], skills: 'hub://${UNSET}'}}",
+        "agents: {a: {tools: [{source: memory, env: {A: '${SHOP_TOKEN}'}, options: {a: 1}}]}}",
+        "agents: {a: {runtime: {resources: {cpu: 500m, base_image: '${UNSET}'}}}}",
+        "agents: {a: {runtime: [], metadata: '', execution: [], governance: []}}\nvolumes: []",
+        "agents: {a: }\ngovernance: {human_approval: false}\nmcp_servers: {x: {env: {A: '${SHOP_TOKEN}'}}}",
+    ],
+)
+def test_what_is_empty_or_not_acted_on_does_not_stop_a_run(text, caplog):
+    os.environ["SHOP_TOKEN"] = "hunter2-hunter2"
+    assert load_agent(write("agentfile.yaml", text)).name == "a"
+    assert "hunter2" not in caplog.text

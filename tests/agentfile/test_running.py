@@ -266,3 +266,59 @@ async def test_model_calls_wait_their_turn_across_runs(server):
     await asyncio.gather(*(load_agent().run("Hi") for _ in range(4)))
     assert all(at - began >= 0.195 * turn for turn, at in zip(itertools.count(), sorted(server.times)))
     assert len(server.times) == 4
+
+
+@pytest.mark.parametrize(
+    ("actions", "waiting"),
+    [
+        ("refund, echo", ["refund", "echo"]),
+        (["Refund"], ["refund"]),
+        (["re*", "ec*"], ["refund", "echo"]),
+        (["shop.py"], ["price", "refund"]),
+        (["mcp://bare"], ["echo"]),
+        ("all", ["price", "refund", "echo"]),
+        (["*"], ["price", "refund", "echo"]),
+    ],
+)
+async def test_approvals_as_people_write_them(server, actions, waiting):
+    write("shop.py", SHOP)
+    bare_server()
+    server.script = [[("price", {"item": "x"}), ("refund", {"amount": 3}), ("echo", {"text": "hi"})]]
+    governance = {"human_approval": {"actions": actions}}
+    async with loaded({"tools": ["./shop.py", "mcp://bare"]}, governance=governance) as agent:
+        assert [call.name for call in (await agent.run("Go")).pending] == waiting
+
+
+def test_a_restriction_that_does_not_reach_an_agent_is_named(caplog):
+    write("shop.py", SHOP)
+    guard = {"human_approval": {"actions": ["refund"]}}
+    agents = {"a": {"tools": ["./shop.py"], "collaborators": ["b"], "governance": guard}, "b": {"tools": ["./shop.py"]}}
+    loaded(agents=agents, governance={"rate_limit": "9_rps"})
+    assert "a has no rate_limit" in caplog.text
+    assert "collaborator b, which runs refund unasked" in caplog.text
+
+
+def test_a_ninetrix_tool_counts_though_its_file_does_not_name_it():
+    source = """
+        import functools
+        from ninetrix import Tool
+
+        def unnamed(a: int): ...
+        Tool(unnamed)
+
+        @functools.cache
+        @Tool
+        def wrapped(a: int): ...
+
+        class Shelf:
+            @Tool
+            def unbound(self): ...
+        """
+    write("loose.py", source)
+    for _ in range(2):
+        assert [tool.name for tool in loaded({"tools": ["./loose.py"]}).tools] == ["unnamed", "wrapped"]
+
+
+def test_an_approval_of_shell_guards_bash_and_a_tool_of_that_name():
+    agentfile({"tools": [{"source": "bash", "approval": False}]}, governance={"human_approval": {"actions": "shell"}})
+    assert [tool.options["approval"] for tool in load_agent(tools=[Tool(lambda: 1, name="shell")]).tools] == [True] * 2

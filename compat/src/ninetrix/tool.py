@@ -25,9 +25,15 @@ class Tool(tools.Tool[P, R]):
         self.__ninetrix_tool_name__ = self.name
         summary, _ = parse_docstring(self.__doc__)
         self.options["description"] = self.options.get("description") or summary or f"Tool: {self.name}"
+        if (made := importing.get()) is not None and not _is_unbound(fn):
+            made.append(self)
         # A registered method may now be bound, and two agents of an agentfile may each have a tool of one name.
-        if not ((inspect.ismethod(fn) or importing.get()) and self.name in _registry):
+        if not ((inspect.ismethod(fn) or made is not None) and self.name in _registry):
             _registry.register(definition_of(self))
+
+
+def _is_unbound(fn: Any) -> bool:
+    return inspect.isfunction(fn) and next(iter(inspect.signature(fn).parameters), "") in ("self", "cls")
 
 
 def definition_of(tool: AnyTool) -> ToolDef:

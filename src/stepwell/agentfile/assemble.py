@@ -30,11 +30,12 @@ def load_agent(
     *,
     environment: str | None = None,
     model: str | None = None,
+    dialect: str | None = None,
     tools: Sequence[AnyTool | Toolset] = (),
 ) -> Agent:
     """The first agent of `FILE.yaml`, or the one in `FILE.yaml:KEY`. With no path, the current folder's.
 
-    `model` replaces that of every agent in the file. `tools` are added, under the file's approvals.
+    `model` and `dialect` replace those of every agent in the file. `tools` are added, under the file's approvals.
     Errors are raised together, and warnings are logged.
     """
     file_path, key = locate(path)
@@ -42,7 +43,7 @@ def load_agent(
     if not file.agents:
         file.report.raise_for("error")
     key = file.entry(key)
-    agent = assemble(file, [key], model=model, added=tools)[key]
+    agent = assemble(file, [key], model=model, dialect=dialect, added=tools)[key]
     _note_container_keys(file, key)
     file.report.raise_for("error", "unready")
     for problem in file.report.at("warning"):
@@ -56,6 +57,7 @@ def assemble(
     keys: Sequence[str],
     *,
     model: str | None = None,
+    dialect: str | None = None,
     added: Sequence[AnyTool | Toolset] = (),
     file_tools: FileTools | None = None,
 ) -> dict[str, Agent]:
@@ -66,9 +68,10 @@ def assemble(
     for key in dict.fromkeys(member for each in keys for member in file.team_of(each)):
         agent = Agent(name=key, instructions=instructions_of(file, key), **_settings(file, key, model))
         agent.tools = toolbox.tools(key, () if agents else added)
+        agent.dialect = dialect or agent.dialect
         agent.output_type = file.agents[key].output_type or str
         named = str(file.path) if key == file.entry(None) else f"{file.path}:{key}"
-        given = {"environment": file.environment, "model": model}
+        given = {"environment": file.environment, "model": model, "dialect": dialect}
         agent.reference = {"agent": named, **{name: value for name, value in given.items() if value}}
         agents[key] = agent
     toolbox.check_approvals()

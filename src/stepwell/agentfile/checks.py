@@ -16,6 +16,10 @@ VERSIONS = ("", "1", "1.0", "1.1")
 MEMORY = re.compile(r"(\d+(?:\.\d+)?) ?([kmg]i?)?b?", re.IGNORECASE)
 ENDPOINT = re.compile(r"[\w.~/-]+", re.ASCII)
 _RESTRICTS = re.compile(r"budget|approv|rate.?limit|max.?cost|govern", re.IGNORECASE)
+_RESTRICTS_IN = {
+    "governance": re.compile(r"limit|max|cost|spend|usd|confirm", re.IGNORECASE),
+    "tools": re.compile(r"confirm|exclude|include|deny|allow|only$|^(tools|functions)$", re.IGNORECASE),
+}
 _RESTRICTING_KEYS = ("governance", "max_budget_per_run", "rate_limit", "human_approval", "approval", "actions")
 _HOMES: dict[str, type[Block]] = {
     "governance": blocks.Governance,
@@ -42,9 +46,7 @@ def check(file: Agentfile) -> None:
         _references(file, key)
         for at, entry in file.tools(key):
             _tool(file, at, entry)
-        at, governance = file.governance(key)
-        if seconds_between(governance.rate_limit) is None:
-            report.add("unready", (*at, "rate_limit"), f"{governance.rate_limit!r} is not a rate.", RATE_FORMS)
+        _governance(file, key)
     _triggers(file)
     for name, volume in root.volumes.items():
         _volume(volume, ("volumes", name), report)
@@ -70,15 +72,34 @@ def _keys(value: Any, at: Key, report: Report) -> None:
 
 
 def _unknown_key(name: str, known: list[str], at: Key, report: Report) -> None:
-    close = closest(name, known)
+    close = closest(name, known, 0.75)
     home = next((where for where, block in _HOMES.items() if name in block.model_fields), None)
+    within = at[-2] if at and isinstance(at[-1], int) else at[-1] if at and len(at) != 2 else ""
+    if within in ("tools", "triggers", "volumes", "skills") and home != "governance":
+        home = None
     cure = f"Move it under {home}." if home else f"Did you mean {close}?" if close else ""
     is_prose = at[-1:] == ("metadata",) and not home  # such as approved_by
-    if (_RESTRICTS.search(name) and not is_prose) or close in _RESTRICTING_KEYS or at[-1:] == ("human_approval",):
+    restricts = _RESTRICTS.search(name) or _RESTRICTS_IN.get(str(within), _RESTRICTS).search(name)
+    is_misspelt = closest(name, known, 0.8) in _RESTRICTING_KEYS
+    if (restricts and not is_prose) or is_misspelt or at[-1:] == ("human_approval",):
         message = "This key is not known here, and looks meant to restrict the agent."
         report.error((*at, name), message, cure or f"Remove it. The keys here are: {', '.join(known)}.")
     else:
         report.warn((*at, name), "This key is not known here, and has no effect.", cure or "Remove it.")
+
+
+def _governance(file: Agentfile, key: str) -> None:
+    (at, own), top = file.governance(key), file.root.governance
+    if seconds_between(own.rate_limit) is None:
+        file.report.add("unready", (*at, "rate_limit"), f"{own.rate_limit!r} is not a rate.", RATE_FORMS)
+    written = {
+        "max_budget_per_run": top.max_budget_per_run,
+        "rate_limit": seconds_between(top.rate_limit),
+        "human_approval": top.human_approval.enabled and top.human_approval.actions,
+    }
+    if lost := [name for name, value in written.items() if value and name not in own.model_fields_set]:
+        message = f"It replaces the top-level block whole, so {key} has no {' and no '.join(lost)} of its own."
+        file.report.warn(at, message, "Repeat here what should hold for it.")
 
 
 def _runtime(file: Agentfile, key: str) -> None:
@@ -142,7 +163,7 @@ def _tool(file: Agentfile, at: Key, entry: ToolEntry) -> None:
         report.warn(at, f"Stepwell does not load {entry.kind}:// tools, so the agent lacks {name}.", cure)
     elif at[-1] == "tools" and entry.target == BUILT_INS[-1]:
         report.warn(at, f"All built-ins leaves out {', '.join(MISSING_BUILT_INS)}.", "Use MCP servers for those.")
-    if entry.env and (entry.kind, entry.target) != ("builtin", "bash"):
+    if not all(map(is_placeholder, entry.env)) and (entry.kind, entry.target) != ("builtin", "bash"):
         report.warn((*at, "env"), "Only bash takes this key.", 'Give an MCP server its "env" in mcp.json.')
 
 

@@ -1,9 +1,9 @@
 """Every key of an agentfile. The types are as forgiving as the files that people write."""
 
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema, model_validator
 
 from stepwell.agentfile.providers import PROVIDERS
 
@@ -49,6 +49,19 @@ def _as_list(value: Any) -> Any:
     return value if isinstance(value, list) else [] if value in ("", {}, False) else [value]
 
 
+def _as_map(value: Any) -> Any:
+    return {} if value in ("", [], False) else value
+
+
+def _as_cores(value: Any) -> Any:
+    is_thousandths = isinstance(value, str) and value.endswith("m") and value[:-1].isdecimal()
+    return float(value[:-1]) / 1000 if is_thousandths else value
+
+
+def _as_approval(value: Any) -> Any:
+    return {"enabled": False} if value is False else value
+
+
 def _as_whole(value: Any) -> Any:
     return int(value) if isinstance(value, float) and abs(value) < 1e15 else value
 
@@ -85,6 +98,11 @@ Source = Annotated[Name, Field(min_length=1), _suggesting(*BUILT_INS, *ALIASES, 
 class Block(BaseModel):
     model_config = ConfigDict(extra="allow", allow_inf_nan=False, use_attribute_docstrings=True, defer_build=True)
 
+    @model_validator(mode="before")
+    @classmethod
+    def _from_nothing(cls, value: Any) -> Any:
+        return _as_map(value)
+
 
 class Metadata(Block):
     name: Text = ""
@@ -105,7 +123,7 @@ class Prices(Block):
 
 
 class Resources(Block):
-    cpu: Amount | None = None
+    cpu: Annotated[Amount | None, BeforeValidator(_as_cores)] = None
     memory: Name | None = None
     """Such as 512Mi or 4Gi."""
     base_image: Name | None = None
@@ -185,7 +203,7 @@ class Governance(Block):
     budget_warning_usd: Dollars = 0
     rate_limit: Annotated[Name, WithJsonSchema({"type": ["string", "integer", "boolean"]})] = ""
     """For model calls, such as 10_requests_per_minute."""
-    human_approval: Approval = Field(default_factory=Approval)
+    human_approval: Annotated[Approval, BeforeValidator(_as_approval)] = Field(default_factory=Approval)
 
 
 _CHECK = "To check answers, use Agent(check=...) in Python."
@@ -275,12 +293,33 @@ class Root(Block):
     """The mcpServers file that mcp://NAME refers to. By default mcp.json."""
     governance: Governance = Field(default_factory=Governance)
     triggers: Triggers = []
-    volumes: dict[str, Volume] = {}
+    volumes: Annotated[dict[str, Volume], BeforeValidator(_as_map)] = {}
     environments: dict[str, dict[str, Any] | None] = {}
     """Parts of an agentfile, merged in by --environment NAME."""
     execution: Execution | None = None
     mcp_gateway: Annotated[Any, Unused("List each server, or the gateway's own MCP URL, in mcp.json.")] = None
     persistence: _Persistence = None
+
+
+def is_read(key: tuple[str | int, ...]) -> bool:
+    """Whether Stepwell acts on the value at this place."""
+    block: type[Block] | None = Root
+    for index, part in enumerate(key):
+        if isinstance(part, int) or (index == 1 and key[0] in ("agents", "volumes")):
+            continue
+        if block is Metadata:  # its text may have been read as a map
+            return part in block.model_fields
+        field = block.model_fields.get(part) if block else None
+        if field is None or any(isinstance(each, Unused) for each in field.metadata):
+            return False
+        block = _block_in(field.annotation)
+    return True
+
+
+def _block_in(annotation: Any) -> type[Block] | None:
+    if arguments := get_args(annotation):
+        return next(filter(None, map(_block_in, arguments)), None)
+    return annotation if isinstance(annotation, type) and issubclass(annotation, Block) else None
 
 
 def json_schema() -> dict[str, Any]:

@@ -1,12 +1,13 @@
 """Budgets, rate limits and approvals."""
 
+import fnmatch
 import functools
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from stepwell.agent.subagent import AgentTool
-from stepwell.agentfile.format import ALIASES, Governance, Prices
+from stepwell.agentfile.format import ALIASES, Governance, Prices, ToolEntry
 from stepwell.agentfile.problems import Key, closest
 from stepwell.messages import Tokens
 from stepwell.models.paced import Pace
@@ -47,10 +48,43 @@ def price_for(written: Prices | None, model: str, *, overridden: bool) -> Price 
     return Price(written.input, written.output) if written and not (overridden and is_priced(model)) else None
 
 
-def guarded_names(governance: Governance) -> frozenset[str]:
-    approval = governance.human_approval
-    names = set(map(usable_name, approval.actions if approval.enabled else ()))
-    return frozenset(names | {ALIASES[name] for name in names if name in ALIASES})
+class Guarded:
+    """The names that wait for approval, in any case. A `*` stands for any text."""
+
+    def __init__(self, governance: Governance) -> None:
+        approval = governance.human_approval
+        listed = [each.strip() for action in approval.actions if approval.enabled for each in action.split(",")]
+        self._patterns = {each: _pattern(each) for each in listed if each}
+
+    def __contains__(self, name: object) -> bool:
+        return any(_matches(str(name), pattern) for pattern in self._patterns.values())
+
+    def any_of(self, names: Iterable[str]) -> bool:
+        return any(name in self for name in names)
+
+    def unmatched(self, names: Collection[str]) -> list[tuple[str, str | None]]:
+        """Each action that names nothing, and the unguarded tool that was probably meant."""
+        unguarded = [name for name in names if name not in self]
+        return [
+            (action, closest(pattern, unguarded, 0.8))
+            for action, pattern in self._patterns.items()
+            if not any(_matches(name, pattern) for name in names)
+        ]
+
+
+def labels_of(entry: ToolEntry) -> set[str]:
+    """What an approval may call all of a source's tools."""
+    written = entry.name, entry.target, entry.source, entry.source.rpartition("://")[2]
+    return {usable_name(each.removeprefix("./")) for each in written if each}
+
+
+def _pattern(action: str) -> str:
+    action = action.lower().removeprefix("./")
+    return "*" if action == "all" else "*".join(map(usable_name, action.split("*")))
+
+
+def _matches(name: str, pattern: str) -> bool:
+    return fnmatch.fnmatchcase(name.lower(), pattern) or name == ALIASES.get(pattern)
 
 
 def usable_name(name: str) -> str:
@@ -64,11 +98,3 @@ def with_approval(tool: AnyTool) -> AnyTool:
     twin = tool.standing_in(tool.function)
     twin.options, twin.is_async = tool.options | {"approval": True}, tool.is_async
     return twin
-
-
-def unmatched(guarded: Collection[str], names: Collection[str]) -> Iterator[tuple[str, str | None]]:
-    """Each guarded name that no tool has, and the unguarded tool that was probably meant."""
-    unguarded = [name for name in names if name not in guarded]
-    spellings = {*names, *(name for pair in ALIASES.items() if set(pair) & set(names) for name in pair)}
-    for name in sorted(set(guarded) - spellings):
-        yield name, closest(name, unguarded, 0.8)

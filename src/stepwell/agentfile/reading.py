@@ -157,11 +157,22 @@ def _typed(data: dict[str, Any], report: Report) -> Root:
             key = tuple(problem["loc"])
             if problem["type"] == "missing":
                 report.error(key[:-1], f"It has no {key[-1]}.", f"Add {key[-1]}: to it.")
+            elif cure := _for_other_shape(key):
+                report.warn(key[:5], "Stepwell does not act on it in this form.", cure)
             else:
                 report.error(key, f"It is {_described(problem['input'])}.", _needs(problem))
         for problem in problems:
             key = tuple(problem["loc"])
             dropped.append(_drop(data, key[:-1] if problem["type"] == "missing" else key))
+
+
+def _for_other_shape(key: Key) -> str | None:
+    """These keys are Stepwell's additions, so a file written for another loader may use them in its own way."""
+    if key == ("mcp_servers",):
+        return "List the servers in mcp.json, or give the path of such a file."
+    if key[2:3] == ("tools",) and key[4:5] == ("env",):
+        return 'For bash, list the names of variables. Give an MCP server its "env" in mcp.json.'
+    return None
 
 
 def _drop(data: dict[str, Any], key: Key) -> Key:

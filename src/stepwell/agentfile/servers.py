@@ -1,13 +1,13 @@
 """`mcp://NAME`: a server of an mcpServers file, narrowed and guarded as the agentfile says."""
 
 import contextlib
-from collections.abc import Awaitable, Callable, Collection, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
 from typing import Any, Self
 
 from stepwell import settings
 from stepwell.agentfile.finding import shown
-from stepwell.agentfile.governance import usable_name, with_approval
+from stepwell.agentfile.governance import Guarded, usable_name, with_approval
 from stepwell.agentfile.problems import Key, choose_from, closest
 from stepwell.agentfile.reading import Agentfile
 from stepwell.errors import UsageError
@@ -63,7 +63,7 @@ class Narrowed:
         self,
         inner: Toolset,
         actions: Sequence[str],
-        guarded: Collection[str] | bool,
+        guarded: Guarded | bool,
         check: Callable[[], Awaitable[None]],
     ) -> None:
         self.inner, self.name = inner, inner.name
@@ -93,4 +93,4 @@ class Narrowed:
 
     def _guards(self, name: str) -> bool:
         guarded = self._guarded
-        return guarded if isinstance(guarded, bool) else any(each in guarded for each in self.spellings(name))
+        return guarded if isinstance(guarded, bool) else guarded.any_of(self.spellings(name))

@@ -6,6 +6,7 @@ from typing import Any
 from stepwell import plain
 from stepwell.agent.agent import Agent
 from stepwell.agent.subagent import AgentTool
+from stepwell.agentfile.governance import Guarded
 from stepwell.errors import ToolError
 from stepwell.events import Emit, Reply
 from stepwell.messages import Call, Tokens
@@ -39,7 +40,7 @@ def _handover(
 
 
 def transfer_tools(
-    about: Mapping[str, str], agents: Mapping[str, Agent], options: ToolOptions, guarded: frozenset[str]
+    about: Mapping[str, str], agents: Mapping[str, Agent], options: ToolOptions, guarded: Guarded
 ) -> list[AnyTool]:
     """`about` describes each collaborator. `agents` need not hold them until a run begins."""
     one = {
@@ -72,7 +73,7 @@ def transfer_tools(
         name=PARALLEL,
         description=f"Hand out several independent tasks at once, as {TRANSFER} does one, and get all the answers.",
         parameters=several,
-        approval=bool({TRANSFER, PARALLEL} & guarded),
+        approval=guarded.any_of([TRANSFER, PARALLEL]),
         timeout=(options.get("timeout") or 0) * (MAX_TRANSFERS + 1) or None,  # each transfer has its own
     )
     return [single(approval=TRANSFER in guarded), _handover(lambda _: fan_out, messages, options | parallel)]

@@ -7,10 +7,10 @@ from pathlib import Path
 from stepwell.tools.tool import AnyTool, Tool
 from stepwell.usercode import import_file
 
-importing: ContextVar[bool] = ContextVar("importing", default=False)
-"""True meanwhile. Names need then be unique only within one agent, which is checked later."""
+importing: ContextVar[list[AnyTool] | None] = ContextVar("importing", default=None)
+"""Meanwhile, a list for the tools that count as soon as they are made, whether or not the file names them."""
 
-_imported: set[Path] = set()
+_imported: dict[Path, list[AnyTool]] = {}
 
 
 def tools_of(path: Path, project: Path) -> list[AnyTool]:
@@ -20,13 +20,17 @@ def tools_of(path: Path, project: Path) -> list[AnyTool]:
         sys.path.append(str(project))
     if path not in _imported:
         _prefer_neighbours(path.parent)
-    token = importing.set(True)
+    made: list[AnyTool] = []
+    token = importing.set(made)
     try:
         module = import_file(path)
     finally:
         importing.reset(token)
-    _imported.add(path)
-    return list({id(value): value for value in vars(module).values() if isinstance(value, Tool)}.values())
+    own = [tool for tool in made if getattr(tool.function, "__module__", None) == module.__name__]
+    _imported[path] = own or _imported.get(path, [])  # a second import runs nothing
+    named = {id(value): value for value in vars(module).values() if isinstance(value, Tool)}
+    taken = {tool.name for tool in named.values()}
+    return [*named.values(), *{tool.name: tool for tool in _imported[path] if tool.name not in taken}.values()]
 
 
 def _prefer_neighbours(folder: Path) -> None:

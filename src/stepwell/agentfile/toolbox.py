@@ -8,7 +8,7 @@ from stepwell import overrides
 from stepwell.agent.agent import Agent
 from stepwell.agentfile import builtins
 from stepwell.agentfile.format import BUILT_INS, ToolEntry
-from stepwell.agentfile.governance import guarded_names, unmatched, usable_name, with_approval
+from stepwell.agentfile.governance import Guarded, labels_of, with_approval
 from stepwell.agentfile.problems import Key, Report, choose_from
 from stepwell.agentfile.reading import Agentfile, is_placeholder
 from stepwell.agentfile.servers import Narrowed, server_for
@@ -18,6 +18,8 @@ from stepwell.errors import UsageError
 from stepwell.tools.tool import AnyTool, Tool, ToolOptions, Toolset
 
 FileTools = Callable[[Path], Sequence[AnyTool] | None]
+_ONE_TOOL = ("web_search", "web_browse", "notify", "code_interpreter")
+"""Built-ins that are not offered, and whose only tool would have had their name."""
 
 
 class Toolbox:
@@ -34,7 +36,7 @@ class Toolbox:
 
     def tools(self, key: str, added: Sequence[AnyTool | Toolset] = ()) -> list[AnyTool | Toolset]:
         block, governance = self._file.governance(key)
-        guarded, known = guarded_names(governance), self._names.setdefault(block, set())
+        guarded, known = Guarded(governance), self._names.setdefault(block, set())
         tools: dict[str, tuple[AnyTool, AnyTool, str]] = {}
         toolsets: list[Narrowed] = []
 
@@ -49,13 +51,12 @@ class Toolbox:
                 tools[tool.name] = first, with_approval(given), first_source
 
         for at, entry in self._file.tools(key):
-            labels = set(map(usable_name, (entry.name, entry.target, entry.source.rpartition("://")[2])))
-            known |= labels - {""}
-            guard = bool(entry.approval or labels & guarded)
+            known |= labels_of(entry)
+            guard = entry.approval or guarded.any_of(labels_of(entry))
             if entry.kind == "mcp" and (server := self._server(at, entry.target)):
                 toolsets.append(self._narrowed(server, entry.actions, guard or guarded, block))
             elif (found := self._load(key, at, entry, guard=guard)) is None:
-                self._incomplete.add(block)
+                self._incomplete |= set() if entry.target in _ONE_TOOL else {block}
             else:
                 known |= {tool.name for tool in found}
                 for tool in self._chosen(at, entry, found):
@@ -73,6 +74,18 @@ class Toolbox:
         """Those that may name an MCP server's tools are checked when the servers are first asked."""
         for block in self._names.keys() - self._toolsets.keys():
             self._check(block, self._report)
+        for key in self._agents:
+            self._check_team(key)
+
+    def _check_team(self, key: str) -> None:
+        """An agent's own approvals do not bind its collaborators, which is easily missed."""
+        block, governance = self._file.governance(key)
+        guarded = Guarded(governance)
+        for member in self._file.team_of(key)[1:] if len(block) > 1 else ():
+            tools = [tool for tool in self._agents[member].tools if isinstance(tool, Tool)]
+            if free := [tool.name for tool in tools if tool.name in guarded and not tool.options.get("approval")]:
+                message = f"This does not bind the collaborator {member}, which runs {', '.join(free)} unasked."
+                self._report.warn((*block, "human_approval"), message, f"Add it to the governance of {member}.")
 
     def _server(self, at: Key, name: str) -> Toolset | None:
         if not self.servers.get(name):
@@ -83,7 +96,6 @@ class Toolbox:
         """None if the source is not to be had, which has been reported."""
         try:
             if (entry.kind, entry.target) == ("builtin", SUB_AGENT):
-                guard = guard or SUB_AGENT in guarded_names(self._file.governance(key)[1])
                 return [sub_agent_tool(lambda: self._helper(key), self._handing_over(key) | {"approval": guard})]
             if entry.kind == "builtin" and entry.target in BUILT_INS:
                 return builtins.tools_for(self._file, key, at, entry)
@@ -115,7 +127,7 @@ class Toolbox:
         tools = [tool for tool in agent.tools if getattr(tool, "name", "") != SUB_AGENT]
         return overrides.changed(agent, name=f"{key}.{SUB_AGENT}", tools=tools, output_type=str, _reference={})
 
-    def _transfers(self, key: str, guarded: frozenset[str]) -> list[AnyTool]:
+    def _transfers(self, key: str, guarded: Guarded) -> list[AnyTool]:
         about = {each: self._file.agents[each].metadata for each in self._file.collaborators(key)}
         described = {each: " ".join((it.description or it.goal or it.role).split()) for each, it in about.items()}
         return transfer_tools(described, self._agents, self._handing_over(key), guarded) if about else []
@@ -125,9 +137,9 @@ class Toolbox:
         budgeted = any(self._file.governance(each)[1].max_budget_per_run for each in self._file.agents)
         return ToolOptions(timeout=self._file.agents[key].transfer_timeout, supports_parallel=not budgeted)
 
-    def _narrowed(self, inner: Toolset, actions: Sequence[str], guarded: frozenset[str] | bool, block: Key) -> Narrowed:
+    def _narrowed(self, inner: Toolset, actions: Sequence[str], guarded: Guarded | bool, block: Key) -> Narrowed:
         async def check() -> None:
-            if block in self._checked or self._guarded_by(block) <= self._names[block]:
+            if block in self._checked or not self._guarded_by(block).unmatched(self._names[block]):
                 return
             for each in self._toolsets[block]:
                 tools = await each.inner.get_tools()
@@ -142,16 +154,16 @@ class Toolbox:
         self._toolsets.setdefault(block, []).append(toolset)
         return toolset
 
-    def _guarded_by(self, block: Key) -> frozenset[str]:
+    def _guarded_by(self, block: Key) -> Guarded:
         file = self._file
-        return guarded_names(file.governance(str(block[1]))[1] if len(block) > 1 else file.root.governance)
+        return Guarded(file.governance(str(block[1]))[1] if len(block) > 1 else file.root.governance)
 
     def _check(self, block: Key, report: Report) -> None:
         """A misspelt name must not leave a tool without its approval."""
         at = (*block, "human_approval", "actions")
         governed = [key for key in self._file.agents if self._file.governance(key)[0] == block]
         is_whole = block not in self._incomplete and all(key in self._agents for key in governed)
-        for name, meant in unmatched(self._guarded_by(block), self._names[block]):
+        for name, meant in self._guarded_by(block).unmatched(self._names[block]):
             if meant and is_whole:
                 report.error(at, f"No tool is named {name!r}, and {meant} would run unasked.", f"Did you mean {meant}?")
             else:

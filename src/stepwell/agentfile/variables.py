@@ -4,14 +4,14 @@ import re
 from typing import Any
 
 from stepwell import settings
-from stepwell.agentfile.format import Root
+from stepwell.agentfile.format import is_read
 from stepwell.agentfile.problems import Key, Report
 from stepwell.mcp.config import VARIABLE
 
 OVERRIDES = ("provider", "model", "temperature", "max_tokens", "max_turns", "tool_timeout", "history_window_tokens")
 _ESCAPED_OR_VARIABLE = re.compile(rf"\$\$\{{|{VARIABLE.pattern}")
-# Stepwell never reads these, or hands them on as they are.
-_VERBATIM = ("output_type", "auth", "mcp_gateway", "persistence", "notify_url", "packages", "dependencies", "bucket")
+_VERBATIM = ("output_type", "packages", "dependencies", "bucket")
+_NOT_LOADED = re.compile(r"\s*(?!mcp:|builtin:|file:)\w+://", re.IGNORECASE)
 NEEDS_VARIABLE = "It needs the variable"
 UNSET = object()
 """Stands for a value that needs a variable which is not set."""
@@ -19,13 +19,15 @@ UNSET = object()
 
 def expanded(value: Any, report: Report, key: Key = ()) -> Any:
     is_a_name = len(key) == 2  # of an agent or a volume
-    if (key and key[-1] in _VERBATIM and not is_a_name) or (len(key) == 1 and key[0] not in Root.model_fields):
+    if (key and key[-1] in _VERBATIM and not is_a_name) or not is_read(key):
         return value
     if isinstance(value, dict):
         return {name: expanded(item, report, (*key, name)) for name, item in value.items()}
     if isinstance(value, list):
         return [expanded(item, report, (*key, index)) for index, item in enumerate(value)]
-    return _text(value, report, key) if isinstance(value, str) and "${" in value else value
+    if not isinstance(value, str) or "${" not in value:
+        return value
+    return value if key[2:3] in (("tools",), ("skills",)) and _NOT_LOADED.match(value) else _text(value, report, key)
 
 
 def is_secret(value: str) -> bool:
@@ -37,7 +39,7 @@ def is_secret(value: str) -> bool:
 
 def _text(text: str, report: Report, key: Key) -> Any:
     is_prose, unset = "metadata" in key[2:3], list[str]()
-    is_needed = not {"volumes", "triggers", "execution", "routing", "base_url"} & {*key[:1], *key[2:]}
+    is_needed = not {"volumes", "triggers", "base_image"} & {*key[:1], *key[2:]}
 
     def replace(match: re.Match[str]) -> str:
         if not match[1]:

@@ -69,7 +69,9 @@ def build_agent(reference: Mapping[str, Any]) -> Agent:
         from stepwell.agentfile.assemble import load_agent
 
         # The file's approvals and limits apply to what the flags add, too.
-        agent, added = load_agent(named, environment=environment, model=changes.pop("model", None), tools=added), []
+        for_all = {name: changes.pop(name, None) for name in ("model", "dialect")}
+        agent, added = load_agent(named, environment=environment, tools=added, **for_all), []
+        vars(agent).update(changes)  # its sub-agents are copies of this very object
     elif environment:
         raise UsageError("--environment goes with an agentfile. Add --agent agentfile.yaml, or leave it out.")
     else:

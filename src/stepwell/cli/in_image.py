@@ -61,6 +61,8 @@ def run_in_image(options: argparse.Namespace) -> int:
 def _run_words(options: argparse.Namespace, mounts: list[str]) -> list[str]:
     named = ("model", "instructions", "dialect", "max_steps", "conversation")
     words = [f"--{name.replace('_', '-')}={getattr(options, name)}" for name in named if getattr(options, name)]
+    if options.agent and (key := locate(options.agent)[1]):
+        words.append(f"--agent=/app/agentfile.yaml:{key}")
     words += ["--continue"] * options.go_on + ["--json"] * options.json
     for number, given in enumerate(options.file, 1):
         if not (path := Path(given).expanduser().absolute()).is_file():

@@ -55,7 +55,8 @@ def add_webhooks(app: AgentServer, **options: Any) -> dict[str, str]:
 def _other_agent(served: "Agent", named: str) -> "Agent":
     from stepwell.agentfile import load_agent
 
-    agent = load_agent(named, environment=served.reference.get("environment"), model=served.reference.get("model"))
+    flags: dict[str, Any] = {name: served.reference.get(name) for name in ("environment", "model", "dialect")}
+    agent = load_agent(named, **flags)
     agent.journal = served.journal
     return agent
 

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from stepwell import settings
+from stepwell.agentfile.finding import NAMES
 from stepwell.agentfile.format import ToolEntry
 from stepwell.agentfile.problems import Key
 from stepwell.agentfile.reading import Agentfile
@@ -25,12 +26,11 @@ def tools_for(file: Agentfile, key: str, at: Key, entry: ToolEntry) -> list[AnyT
         from stepwell.agentfile.builtins.filesystem import Workspace
 
         secret = [config_path(file), *map(file.place, USUAL_NAMES)]
-        return Workspace(_workspace(file, key), _definition(file), secret).tools()
+        return Workspace(_workspace(file, key), [*_definition(file), _notes_path(file)], secret).tools()
     if entry.target == "memory":
         from stepwell.agentfile.builtins.memory import Notes
 
-        folder = settings.get("AGENTFILE_MEMORY_DIR") or file.path.parent / ".stepwell"
-        return Notes(Path(folder).expanduser().absolute() / "memory.db", key).tools()
+        return Notes(_notes_path(file), key).tools()
     return [Tool(ask_user, external=True, effect="read")]
 
 
@@ -42,6 +42,11 @@ def ask_user(question: str) -> None:
     """
 
 
+def _notes_path(file: Agentfile) -> Path:
+    folder = settings.get("AGENTFILE_MEMORY_DIR") or file.path.parent / ".stepwell"
+    return Path(folder).expanduser().absolute() / "memory.db"
+
+
 def _workspace(file: Agentfile, key: str) -> Path:
     folder = file.place(file.agents[key].workspace or ".")
     if folder.exists() and not folder.is_dir():
@@ -50,7 +55,7 @@ def _workspace(file: Agentfile, key: str) -> Path:
 
 
 def _definition(file: Agentfile) -> list[Path]:
-    """The files that say what the agents may do."""
+    """The files that say what the agents may do, and those that the next run would read in their place."""
     sources = [entry for key in file.agents for _, entry in file.tools(key) if entry.kind == "file"]
     skills = [path for key in file.agents for _, path in skill_files(file, key)]
-    return [file.path, *skills, *(file.place(entry.target) for entry in sources)]
+    return [file.path, *map(file.place, NAMES), *skills, *(file.place(entry.target) for entry in sources)]

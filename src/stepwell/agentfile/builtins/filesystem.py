@@ -25,8 +25,10 @@ class Workspace:
 
     def tools(self) -> list[AnyTool]:
         def read_file(**arguments: Any) -> Any:
-            if _among(self._existing(arguments["path"]), self._secret):
+            if _among(place := self._existing(arguments["path"]), self._secret):
                 raise ToolError(f"{arguments['path']} may hold keys, and cannot be read.")
+            if _is_of_journal(place):  # closing it would also give up this process's locks on it
+                raise ToolError(f"{arguments['path']} holds the runs, and cannot be read.")
             return file_tool(self._root).function(**arguments)
 
         reader = file_tool(self._root.anchor)  # for its schema: the workspace may not exist yet
@@ -83,7 +85,7 @@ class Workspace:
             raise ToolError(f"{path} is hidden, and hidden files are not allowed.")
         if place == self._root or (os.path.lexists(place) and not os.path.isfile(place)):
             raise ToolError(f"{path} is not a file. Give a file's path.")
-        if _among(place, [*self._fixed, *_journal_files()]):
+        if _among(place, self._fixed) or _is_of_journal(place):
             raise ToolError(f"{path} defines this agent or holds its runs, and cannot be written.")
         if os.path.exists(place) and not os.access(place, os.W_OK):
             raise ToolError(f"{path} is read-only.")
@@ -95,7 +97,8 @@ def _among(place: Path, paths: Iterable[Path]) -> bool:
     return any(os.path.realpath(path).casefold() == str(place).casefold() for path in paths)
 
 
-def _journal_files() -> list[Path]:
+def _is_of_journal(place: Path) -> bool:
+    """The database, or one of its companions, such as NAME-wal, which need not exist yet."""
     inside = current_parent.get()
     path = getattr(getattr(inside and inside.recorder.journal, "file", None), "path", None)
-    return [each for each in Path(path).parent.iterdir() if each.name.startswith(Path(path).name)] if path else []
+    return path is not None and f"{place}-".casefold().startswith(f"{os.path.realpath(path)}-".casefold())

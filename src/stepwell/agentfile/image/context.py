@@ -1,5 +1,6 @@
 """The build context: all that an engine needs, and nothing that must stay on this machine."""
 
+import contextlib
 import json
 import re
 import shutil
@@ -13,6 +14,7 @@ from stepwell.agentfile import providers
 from stepwell.agentfile.assemble import written_model
 from stepwell.agentfile.examining import examine
 from stepwell.agentfile.format import BUILT_INS, ToolEntry
+from stepwell.agentfile.governance import Guarded, labels_of
 from stepwell.agentfile.image.dockerfile import DATA, DEFAULT_BASE, FIRST_LINE, Recipe, dockerfile
 from stepwell.agentfile.image.mcp_servers import looks_secret, portable
 from stepwell.agentfile.image.project import Project
@@ -98,6 +100,8 @@ class Context:
         files = {"Dockerfile": dockerfile(recipe).encode()} | copied
         files |= {name: text.encode() for name, text in texts.items()}
         _refuse_secrets(files)
+        with contextlib.chdir(project.folder):  # for the project's own .env
+            _refuse_secrets(files)
         return files | {f"wheels/{name}": data for name, data in wheels}
 
     def _agent(self, key: str) -> dict[str, Any]:
@@ -135,6 +139,9 @@ class Context:
         if entry.kind == "file":
             name = self._project.add_code(path := self._file.place(entry.target))
             tool["source"] = f"./{name}"
+            guarded = Guarded(self._file.governance(key)[1])
+            if guarded.any_of(labels_of(entry)) and not guarded.any_of(labels_of(ToolEntry(**tool))):
+                tool["approval"] = True  # it was named by a path that it no longer has
             if name not in self.recipe.tool_files:
                 self.recipe.tool_files.append(name)
                 place = {"source_file": name, "source_module": path.stem}
