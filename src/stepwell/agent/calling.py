@@ -10,9 +10,11 @@ from stepwell import events, plain
 from stepwell.agent.decide import MAY_HAVE_HAPPENED
 from stepwell.agent.driver import Driver, Parent, current_parent
 from stepwell.agent.open_call import OpenCall, child_id
+from stepwell.agent.recorder import load
 from stepwell.agent.results import finish, finish_with_value
 from stepwell.agent.waiting import waiting_calls
 from stepwell.errors import JournalError, ToolError
+from stepwell.messages import Tokens
 from stepwell.tools.invoke import Invocation, leaves_outcome_unknown
 from stepwell.tools.tool import AnyTool
 
@@ -172,11 +174,23 @@ async def _failed(driver: Driver, ready: _Ready, cause: str, *, unknown: bool) -
         and (lost := await waiting_calls(driver.journal, child))
     ):
         driver.record(events.ChildStopped(ready.call.call.id, child, "paused", pending=tuple(lost)))  # in mid-write
-    elif unknown and ready.tool.effect == "write":
+        return
+    if ready.tool.delegates and (spent := await _unreported(driver, ready.call)):
+        driver.record(events.ChildStopped(ready.call.call.id, child, "cancelled", tuple(spent)))
+    if unknown and ready.tool.effect == "write":
         await finish(driver, ready.call, cause, "unknown")
     else:
         warning = f" {MAY_HAVE_HAPPENED}" if unknown and ready.tool.effect == "idempotent" else ""
         await finish(driver, ready.call, f"Error from {ready.tool.name}: {cause}{warning and '.' + warning}", "error")
+
+
+async def _unreported(driver: Driver, call: OpenCall) -> list[Tokens]:
+    """What a child that was cut short had used, with its own children."""
+    if not await driver.journal.row(child := child_id(call.call.id)):
+        return []
+    state = await load(driver.journal, child)
+    below = [part for each in state.frame.unanswered for part in await _unreported(driver, each)]
+    return [*state.usage.parts[call.child_requests :], *below]
 
 
 async def _mark_if_still_running(driver: Driver, call: OpenCall, invocation: Invocation) -> None:
