@@ -246,3 +246,21 @@ async def test_concurrent_runs_share_syncs_and_none_goes_on_before_its_own_is_do
     assert (outcomes[:50], type(outcomes[50]), len(synced) <= 10) == ([True] * 50, RunBusy, True)
     for release in releases:
         release()
+
+
+@pytest.mark.timeout(60)
+async def test_a_write_that_arrives_just_as_a_sync_ends_starts_the_next(monkeypatch):
+    journal, loop = open_journal(), asyncio.get_running_loop()
+    syncs = []
+
+    def at_once(executor, work):
+        work()
+        syncs.append(loop.create_future())
+        syncs[-1].set_result(None)  # done, with its callbacks still to come
+        return syncs[-1]
+
+    monkeypatch.setattr(loop, "run_in_executor", at_once)
+    monkeypatch.setattr(sqlite_file, "QUICK_SYNC", 0)
+    for number in range(3):
+        await journal.append(RunRow(f"r{number}", seq=1), [events.RunStarted(seq=1)], durable=True)
+    assert len(syncs) == 3

@@ -127,9 +127,9 @@ class SqliteFile:
 
     def _shared_sync(self) -> asyncio.Future[None]:
         loop = asyncio.get_running_loop()
-        if loop not in self._syncs:
-            self._syncs[loop] = loop.run_in_executor(None, self._sync)
-            self._syncs[loop].add_done_callback(lambda _: self._syncs.pop(loop))
+        if loop not in self._syncs or self._syncs[loop].done():  # awaiting one that is done would never yield
+            sync = self._syncs[loop] = loop.run_in_executor(None, self._sync)
+            sync.add_done_callback(lambda _: self._syncs.get(loop) is sync and self._syncs.pop(loop))
         return self._syncs[loop]
 
     def _connect(self) -> sqlite3.Connection:
