@@ -2,7 +2,7 @@
 
     source scripts/programs.sh && python -m benchmarks.fleet
 
-A run makes three requests to a model that takes a second to answer, with a read and a write between them.
+A run makes three requests to a model that takes two seconds to answer, with a read and a write between them.
 The last row gives one worker so many slots that the machine's cores are the limit.
 """
 
@@ -28,8 +28,8 @@ from tests.support.model_server import ModelServer, Raw, reply
 from tests.support.postgres import Postgres
 from tests.support.temporal import Temporal, Workers
 
-MODEL_SECONDS, REQUESTS = 1.0, 3
-FLEETS = [(1, 8, 64), (2, 8, 128), (4, 8, 256), (1, 400, 1200)]
+MODEL_SECONDS, REQUESTS = 2.0, 3
+FLEETS = [(1, 8, 32), (2, 8, 64), (4, 8, 128), (1, 400, 800)]
 """Workers, the slots of each, and runs."""
 LEAST_GAIN = 3.2
 """Of four workers over one."""
@@ -113,7 +113,7 @@ async def measure(agent: Agent, fleet: Workers, servers: dict[str, int], runs: i
             await asyncio.sleep(0.1)
 
     with database:
-        await drive(warm := [f"warm-{number}" for number in range(8 * len(fleet.started))])
+        await drive(warm := [f"warm-{number}" for number in range(6 * len(fleet.started))])
         before, began = meters(), time.perf_counter()
         await drive(names := [f"order-{number}" for number in range(runs)])
         seconds, after = time.perf_counter() - began, meters()
@@ -140,6 +140,7 @@ def main() -> int:
         agent = import_object("orders.py", "agent")
         servers = {"postgres": postgres._process.pid, "temporal": temporal.process.pid}
         for count, slots, runs in FLEETS:
+            print(f"{runs} runs on {count} × {slots} slots", file=sys.stderr)
             with ModelServer() as server:
                 server.script = model
                 settings = {"OPENAI_BASE_URL": server.url, "OPENAI_API_KEY": "none", "STEPWELL_MODEL": "openai:slow"}

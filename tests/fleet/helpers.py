@@ -76,7 +76,7 @@ async def eventually(condition, seconds=120):
         if value := await value if asyncio.iscoroutine(value) else value:
             return value
         assert time.monotonic() < deadline, "the condition never came true"
-        await asyncio.sleep(0.03)
+        await asyncio.sleep(0.05)
 
 
 async def reaches(run_id, status):

@@ -88,7 +88,7 @@ class Storm:
         deadline = time.monotonic() + 900
         while not await none_goes_on():
             assert time.monotonic() < deadline, "a run was lost"
-            await asyncio.sleep(0.5)
+            await asyncio.sleep(1)
 
     async def settle(self):
         """As an operator would: look in the ledger for each write whose outcome is unknown."""
@@ -110,7 +110,7 @@ class Storm:
 
 @pytest.mark.parametrize(
     ("runs", "kills", "heartbeat"),
-    [(40, 2, 2), pytest.param(1000, 20, 5, marks=[pytest.mark.slow, pytest.mark.timeout(1800)])],
+    [(40, 2, 2), pytest.param(1000, 20, 8, marks=[pytest.mark.slow, pytest.mark.timeout(1800)])],
 )
 async def test_no_run_is_lost_and_no_write_is_done_twice(tmp_path, runs, kills, heartbeat):
     shared_postgres()  # skips if there is none

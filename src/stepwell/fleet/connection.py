@@ -91,6 +91,8 @@ class Fleet:
             "Unauthenticated|PermissionDenied", said
         ):
             return FleetError(f"{where} refused the credentials. Check STEPWELL_FLEET_API_KEY and the namespace.")
+        if status in (RPCStatusCode.RESOURCE_EXHAUSTED, RPCStatusCode.DEADLINE_EXCEEDED) or "Timeout expired" in said:
+            return FleetError(f"{where} is not keeping up ({said[:200]}). Start fewer runs at once, or enlarge it.")
         if fault := re.search(r"InvalidCertificate\((\w+)|AlertReceived\((\w+)", said):
             return FleetError(
                 f"TLS with {where} failed ({fault[1] or fault[2]}). Check STEPWELL_FLEET_TLS_CA, "

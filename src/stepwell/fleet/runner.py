@@ -22,6 +22,8 @@ from stepwell.journal.store import Journal
 log = logging.getLogger("stepwell.fleet")
 
 _TIMEOUT = timedelta(seconds=PATIENCE)
+_SIGNAL_TIMEOUT = timedelta(seconds=60)
+"""For a server that is up but behind, as after a burst of runs. One that is down is given up on in 10 s."""
 _REMEMBERED = 10_000
 _SECONDS_BETWEEN_CHECKS = 60.0
 
@@ -93,7 +95,7 @@ class TemporalRunner:
                 task_queue=fleet.queue,
                 start_signal=signal,
                 start_delay=start_delay,
-                rpc_timeout=_TIMEOUT,
+                rpc_timeout=_SIGNAL_TIMEOUT,
             )
         except RPCError as error:
             raise fleet.explain(error) from None
