@@ -73,6 +73,8 @@ async def test_an_agent_is_built_once_and_a_namesake_is_refused():
     assert await agents.of(row, reference) is await agents.of(row, dict(reference))
     with pytest.raises(UsageError, match="is the agent 'sales', not 'billing'"):
         await agents.of(RunRow("r", agent="billing"), {"agent": "/srv/billing/moved_agent.py"})
+    told = Agents(build_agent, Code([".", "/srv/sales=."]))
+    assert (await told.of(RunRow("r", agent="its old name"), reference)).name == "sales"
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ from stepwell import Agent
 from stepwell.agent import runner
 from stepwell.fleet.connection import FleetError
 from tests.fleet.helpers import SHOP, eventually, new_site, plan, reaches, shop, submit
+from tests.support.processes import stepwell, stepwell_json
 from tests.support.temporal import Temporal
 
 QUICK = ("--heartbeat-timeout", 2)
@@ -72,6 +73,7 @@ async def test_sigterm_lets_calls_finish_and_hands_the_runs_on(site, tmp_path):
     assert "Traceback" not in leaving.said
 
 
+@pytest.mark.slow
 async def test_a_worker_keeps_to_its_concurrency_and_its_time_to_drain(site, tmp_path):
     runs = [await submit(plan(gated("check", str(order), tmp_path / "gate"))) for order in range(5)]
     worker = site.start("--concurrency", 2, "--drain", 0.2)
@@ -92,6 +94,7 @@ async def test_the_rate_limit_is_shared_by_the_workers(site):
 
 
 async def test_a_worker_with_the_code_elsewhere_and_no_model_of_its_own(site, tmp_path):
+    os.environ["STEPWELL_JOURNAL"] = site.settings["STEPWELL_JOURNAL"] = str(tmp_path / "on-one-machine.db")
     (tmp_path / "app" / "agents").mkdir(parents=True)
     shutil.copy(SHOP, tmp_path / "app" / "agents")
     site.start("--code", tmp_path / "app", STEPWELL_MODEL="", OPENAI_MODEL_NAME="")
@@ -103,6 +106,7 @@ async def test_a_worker_with_the_code_elsewhere_and_no_model_of_its_own(site, tm
     assert described[-1].reference == agent.reference
 
 
+@pytest.mark.slow
 async def test_whoever_waits_is_told_what_is_wrong(site, monkeypatch, caplog, tmp_path):
     monkeypatch.setattr(runner, "FOLLOW_SECONDS", 0.1)
     monkeypatch.setattr("stepwell.fleet.runner._SECONDS_BETWEEN_CHECKS", 0)
@@ -145,3 +149,13 @@ async def test_a_run_that_kills_its_workers_is_paused(site, tmp_path):
         worker.kill()
     site.start(*QUICK)
     assert "died 3 times" in (await reaches(run_id, "paused")).reason
+
+
+@pytest.mark.slow
+@pytest.mark.real_model
+def test_the_embedded_model_answers_on_a_worker_only_when_it_is_named(site):
+    del os.environ["STEPWELL_MODEL"], os.environ["OPENAI_BASE_URL"]
+    site.start(STEPWELL_MODEL="", OPENAI_BASE_URL="")
+    refused = stepwell_json("run", "What is the capital of France?", expect=1)
+    assert "It has no model" in refused["error"]
+    assert "Paris" in stepwell("resume", refused["id"], "--model", "local", timeout=280).stdout

@@ -25,12 +25,20 @@ class Code:
     """Where this worker has the files that runs name. Each place is `FOLDER`, or `THEIRS=FOLDER`."""
 
     def __init__(self, places: Sequence[str] = ()) -> None:
-        self._places: list[tuple[list[str] | None, Path]] = []
+        self._folders: list[Path] = []
+        self._exact: dict[tuple[str, ...], Path] = {}
         for place in places:
             theirs, _, ours = ("", "", place) if os.path.isdir(place) else place.rpartition("=")
-            if not ours or not (folder := Path(ours).expanduser()).is_dir():
+            if not ours or not os.path.isdir(folder := Path(os.path.abspath(os.path.expanduser(ours)))):
                 raise UsageError(f"There is no folder {ours!r}. Give --code FOLDER, or --code THEIR_FOLDER=FOLDER.")
-            self._places.append((_parts(theirs) if theirs else None, Path(os.path.abspath(folder))))
+            if theirs:
+                self._exact[_parts(theirs)] = folder
+            else:
+                self._folders.append(folder)
+        self._all = [*self._folders, *self._exact.values()]
+
+    def is_a_guess(self, path: str) -> bool:
+        return bool(self._folders) and self._place_of(path) is None
 
     def moved(self, reference: Mapping[str, Any]) -> dict[str, Any]:
         here = dict(reference)
@@ -45,32 +53,34 @@ class Code:
     def _file(self, path: str) -> str:
         if found := self._find(path):
             return found
-        if not self._places:
+        if not self._all:
             raise UsageError(f"It has no {path}. If its copy is elsewhere, start it with: --code FOLDER")
-        raise UsageError(f"It has nothing like {path} in {', '.join(str(folder) for _, folder in self._places)}.")
+        raise UsageError(f"It has nothing like {path} in {', '.join(map(str, self._all))}.")
 
     def _folder(self, path: str) -> str:
-        return self._find(path) or str(self._places[0][1] if self._places else Path.cwd())
+        return self._find(path) or str(self._all[0] if self._all else Path.cwd())
 
     def _find(self, path: str) -> str | None:
-        """The longest end of the path that exists in one of the places."""
-        if not self._places:
+        """Where the path belongs, or failing a rule for it, its longest end that one of the folders has."""
+        if not self._all:
             return path if os.path.exists(path) else None
         if ".." in (parts := _parts(path)):
             return None
-        for _, folder in self._places:
-            if Path(path).is_relative_to(folder):  # a shorter end would be another file of the same name
-                return path if os.path.exists(path) else None
-        for start in range(len(parts)):
-            for theirs, folder in self._places:
-                if theirs in (None, parts[:start]) and os.path.exists(found := folder.joinpath(*parts[start:])):
-                    return str(found)
-        return None
+        guesses = (folder.joinpath(*parts[start:]) for start in range(len(parts)) for folder in self._folders)
+        place = self._place_of(path)
+        return next((str(each) for each in ([place] if place else guesses) if os.path.exists(each)), None)
+
+    def _place_of(self, path: str) -> Path | None:
+        parts = _parts(path)
+        for length in range(len(parts), -1, -1):
+            if folder := self._exact.get(parts[:length]):
+                return folder.joinpath(*parts[length:])
+        return Path(path) if any(map(Path(path).is_relative_to, self._all)) else None
 
 
-def _parts(path: str) -> list[str]:
+def _parts(path: str) -> tuple[str, ...]:
     """Of a path from any system. A drive's colon goes, or on Windows the path would escape its folder."""
-    return [part.removesuffix(":") for part in re.split(r"[/\\]", path) if part]
+    return tuple(part.removesuffix(":") for part in re.split(r"[/\\]", path) if part)
 
 
 class Agents:
@@ -91,10 +101,10 @@ class Agents:
             async with self._importing:
                 if key not in self._built:  # in a thread, since a slow import would stop the heartbeats
                     self._built[key] = await ThreadCall(functools.partial(self._new, reference)).result()
-        agent, was_moved = self._built[key] = self._built.pop(key)
+        agent, is_a_guess = self._built[key] = self._built.pop(key)
         if len(self._built) > KEPT_AGENTS:
             del self._built[next(iter(self._built))]
-        if was_moved and agent.name != row.agent:
+        if is_a_guess and agent.name != row.agent:
             raise UsageError(
                 f"What it found for {reference['agent']} is the agent {agent.name!r}, not {row.agent!r}. "
                 "Say exactly where that is, with: --code THEIR_FOLDER=FOLDER"
@@ -102,10 +112,9 @@ class Agents:
         return agent
 
     def _new(self, reference: Mapping[str, Any]) -> tuple[Agent, bool]:
-        here = self._code.moved(reference)
-        agent = self._build(here)
+        agent = self._build(self._code.moved(reference))
         agent.reference = dict(reference)  # the next worker may have the code at a third path
-        return agent, here.get("agent") != reference.get("agent")
+        return agent, bool(reference.get("agent")) and self._code.is_a_guess(reference["agent"])
 
 
 def naming_models(top: Agent, recorded: str) -> overrides.Override:
