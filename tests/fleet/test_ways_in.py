@@ -142,6 +142,7 @@ async def test_a_run_is_driven_although_its_submitter_was_slow_and_never_woke_it
     assert (await reaches(await submit("hello"), "finished")).output == "echo hello"
 
 
+@pytest.mark.slow
 async def test_the_viewer_wakes_a_run(fleet):
     from stepwell.viewer.actions import Actions
 

@@ -93,6 +93,7 @@ async def test_the_rate_limit_is_shared_by_the_workers(site):
     assert site.model.times[-1] - site.model.times[0] > 11  # 7.5 s if each had a limit of its own
 
 
+@pytest.mark.slow
 async def test_a_worker_with_the_code_elsewhere_and_no_model_of_its_own(site, tmp_path):
     os.environ["STEPWELL_JOURNAL"] = site.settings["STEPWELL_JOURNAL"] = str(tmp_path / "on-one-machine.db")
     (tmp_path / "app" / "agents").mkdir(parents=True)
