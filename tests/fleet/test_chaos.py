@@ -18,21 +18,22 @@ WRITES = ("deposit", "balance")
 
 
 def order(number):
-    first, second = (("charge", {"order": f"{number}-{part}", "seconds": 0.05}) for part in WRITES)
+    first, second = (("charge", {"order": f"{number}-{part}", "seconds": 0.25}) for part in WRITES)
     return plan(first, ("whoami", {}), second)
 
 
 class Storm:
     def __init__(self, site, postgres, heartbeat):
         self.site, self.postgres, self.journal = site, postgres, shop.agent.open_journal()
-        self._flags = "--heartbeat-timeout", heartbeat, "--concurrency", 10
+        self._flags = "--heartbeat-timeout", heartbeat, "--concurrency", 20
         self._random = random.Random(11)
         self.workers = [site.start(*self._flags) for _ in range(3)]
         self.runs = []
 
     async def feed(self, count):
         numbers = range(len(self.runs), len(self.runs) + count)
-        self.runs += await asyncio.gather(*(submit(order(number), run_id=f"run-{number}") for number in numbers))
+        self.runs += [f"run-{number}" for number in numbers]
+        await asyncio.gather(*(submit(order(number), run_id=self.runs[number]) for number in numbers))
 
     async def busy_worker(self):
         """One that has just made a write, and so is in the middle of a run."""
@@ -120,8 +121,9 @@ async def test_no_run_is_lost_and_no_write_is_done_twice(tmp_path, runs, kills, 
         troubles = [storm.kill] * kills
         troubles.insert(kills // 3, storm.freeze)
         troubles.insert(2 * kills // 3 + 1, storm.crash_postgres)
+        for worker in storm.workers:
+            worker.ready()
         for trouble in troubles:
-            await eventually(lambda: all("Taking up to" in worker.said for worker in storm.workers))
             await storm.feed(-(-runs // len(troubles)))
             await trouble()
         unknown = await storm.settle()
@@ -134,7 +136,8 @@ async def test_no_run_is_lost_and_no_write_is_done_twice(tmp_path, runs, kills, 
         assert [worker.poll() for worker in storm.workers] == [None] * 3
         resumed = [sum(event.type == "run_resumed" for event in await storm.journal.events(row.id)) for row in rows]
         moved = sum(count > 1 for count in resumed)
-        assert moved >= storm.takeovers > 0
+        assert moved >= max(kills, storm.takeovers)
+        assert storm.takeovers
         print(
             f"{len(rows)} runs, {moved} changed worker, {storm.takeovers} were seized. Unknown writes: {dict(unknown)}"
         )
