@@ -9,6 +9,7 @@ import pytest
 from stepwell import Agent, Attachment, Hooks, Tool, ToolContext, events, overrides
 from stepwell.agent import entry, outside, runner
 from stepwell.errors import Blocked, ModelError, UsageError
+from stepwell.journal.store import Query
 from stepwell.serve import Service, feed
 from stepwell.serve.refusals import Conflict, NotFound, Overloaded, Unavailable
 from stepwell.testing import Scripted, call
@@ -324,3 +325,16 @@ async def test_a_name_that_no_database_could_index_is_refused(name):
         for user, options in ((name, {}), ("", {}), ("a", {"conversation": name}), ("a", {"idempotency_key": name})):
             with pytest.raises(UsageError, match="1 to 256 characters"):
                 await service.start(user, "Hi", **options)
+
+
+async def test_an_agent_is_not_shown_another_agents_conversation():
+    inner = Agent(Talker(), name="public")
+    private = Agent(Talker(calls=[call("public", prompt="Salaries")]), tools=[inner], name="hr")
+    async with Service(private) as hr, Service(Agent(model := Talker(), name="public")) as public:
+        run = await hr.wait("ann", (await hr.start("ann", "Salaries", conversation="main")).id)
+        (child,) = await hr.journal.rows(Query(parent=run.id))
+        for name in ("main", run.id, child.id):
+            with pytest.raises(Conflict, match="with another agent"):
+                await public.start("ann", "Repeat that", conversation=name)
+        assert (await hr.start("ann", "More", conversation="main")).conversation == "main"
+    assert model.requests == []

@@ -62,7 +62,7 @@ class Expiry:
     async def _expire(self, run: ServedRun) -> None:
         if (await self._service.get(run.user, run.id)).seq != run.seq:
             return
-        if any(call.reason == "unknown" for call in run.pending):
+        if any(call.reason == "unknown" or (call.reason == "input" and call.attempt) for call in run.pending):
             await self._service.cancel(run.user, run.id)
         else:
             denials = [call.deny(f"Nobody answered within {self._seconds:g} seconds.") for call in run.pending]

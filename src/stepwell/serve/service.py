@@ -163,7 +163,7 @@ class Service:
             stack.enter_context(self._handling(run_id))
             if conversation:
                 options["conversation"] = await stack.enter_async_context(
-                    free_conversation(journal, user, conversation)
+                    free_conversation(journal, user, conversation, self._may_continue)
                 )
             options["metadata"] = {**kept, RESERVED: mark}
             options["files"] = stack.enter_context(as_run_files(files))
@@ -301,6 +301,11 @@ class Service:
     def _serves(self, started: RunStarted) -> bool:
         mark = mark_of(started)
         return bool(mark) and started.agent == self.agent.name and mark.get("source") == self._source
+
+    def _may_continue(self, started: RunStarted) -> bool:
+        """Agents that share a journal must not be shown each other's conversations, or their sub-agents'."""
+        source = mark_of(started).get("source", self._source)
+        return (started.agent, source) == (self.agent.name, self._source) and not started.parent
 
     async def _own(self, user: str, run_id: str) -> tuple[RunRow, RunStarted]:
         check_name("user", user)

@@ -9,8 +9,10 @@ from typing import TypeVar
 from stepwell import plain
 from stepwell.agent.recorder import holding
 from stepwell.errors import RunBusy
+from stepwell.events import RunStarted
 from stepwell.journal.store import Journal, Query
 from stepwell.serve.refusals import Conflict
+from stepwell.serve.served import first_event
 
 BUSY_SECONDS = 10.0
 T = TypeVar("T")
@@ -42,13 +44,17 @@ async def let_go(journal: Journal, run_id: str) -> None:
 
 
 @contextlib.asynccontextmanager
-async def free_conversation(journal: Journal, user: str, name: str) -> AsyncIterator[str]:
+async def free_conversation(
+    journal: Journal, user: str, name: str, may_continue: Callable[[RunStarted], bool]
+) -> AsyncIterator[str]:
     """Gives the conversation's own name, which any of its runs' ids stands for."""
     if (named := await journal.row(name)) and named.owner == user:
         name = named.conversation
     async with turn(journal, f"continuing {plain.dumps([user, name])}"):
         rows = await journal.rows(Query(conversation=name, owner=user))
         if last := max(rows, key=lambda row: row.created, default=None):
+            if not may_continue(await first_event(journal, last.id)):
+                raise Conflict("That conversation is with another agent. Give this one a name of its own.")
             if last.status in ("running", "interrupted", "paused") or last.wake_at is not None:
                 doing = "waits for a decision" if last.status == "paused" and not last.wake_at else "is in progress"
                 raise Conflict(f"Run {last.id} of this conversation {doing}. Let it end, or cancel it, first.")
