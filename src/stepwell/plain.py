@@ -4,6 +4,7 @@ import dataclasses
 import functools
 import hashlib
 import json
+from collections.abc import Callable
 from typing import Any
 
 import pydantic_core
@@ -12,24 +13,34 @@ from stepwell.messages import Call
 
 
 @functools.cache
-def _defaults(kind: type) -> dict[str, object]:
-    return {
-        field.name: field.default if field.default_factory is dataclasses.MISSING else field.default_factory()
+def _defaults(kind: type, left_out: tuple[str, ...]) -> list[tuple[str, object]]:
+    return [
+        (field.name, field.default if field.default_factory is dataclasses.MISSING else field.default_factory())
         for field in dataclasses.fields(kind)
-        if field.init
-    }
+        if field.init and field.name not in left_out
+    ]
 
 
-def fields_of(record: object) -> dict[str, Any]:
+def fields_of(record: object, left_out: tuple[str, ...] = ()) -> dict[str, Any]:
     """The fields of one of our dataclasses that differ from their defaults."""
     kind: type = type(record)
-    values = vars(record)
-    return {name: values[name] for name, default in _defaults(kind).items() if values[name] != default}
+    return {name: value for name, default in _defaults(kind, left_out) if (value := getattr(record, name)) != default}
 
 
-_encode = json.JSONEncoder(
-    ensure_ascii=False, separators=(",", ":"), allow_nan=False, check_circular=False, default=fields_of
-).encode
+def _compact_encoder() -> Callable[[object], str]:
+    """`JSONEncoder.encode` builds its C encoder anew for each value, which costs more than encoding a small one."""
+    encoder = json.JSONEncoder(
+        ensure_ascii=False, separators=(",", ":"), allow_nan=False, check_circular=False, default=fields_of
+    )
+    try:
+        make = json.encoder.c_make_encoder  # type: ignore[attr-defined]
+        pieces = make(None, fields_of, json.encoder.encode_basestring, None, ":", ",", False, False, False)
+    except (AttributeError, TypeError):
+        return encoder.encode
+    return lambda value: "".join(pieces(value, 0))
+
+
+_encode = _compact_encoder()
 
 
 def dumps(value: object) -> str:

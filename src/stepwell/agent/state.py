@@ -54,17 +54,15 @@ class State:
     """Applying a second `RunStarted` begins the conversation's next run, on the same messages."""
 
     def __init__(self) -> None:
-        self.frames = [Frame()]
+        self.frame = Frame()
+        """The last of `frames`."""
+        self.frames = [self.frame]
         self.transcript: list[Message] = []
         """Every message of the conversation, compressed or not, leaving out those inside subtasks."""
         self.clipped: list[str] = []
         self._message_ids = 0
         self.seq = 0
         self._begin(events.RunStarted())
-
-    @property
-    def frame(self) -> Frame:
-        return self.frames[-1]
 
     @property
     def pending(self) -> list[Pending]:
@@ -225,6 +223,7 @@ class State:
         entry = self.frame.entry
         if entry and entry.call.id == event.call_id and isinstance(event, events.CallFinished):
             self.frames.pop()
+            self.frame = self.frames[-1]
             self.measured = None
         call = self.frame.calls.get(event.call_id)
         if call is None:
@@ -240,7 +239,8 @@ class State:
         elif isinstance(event, events.ChildStopped):
             self.usage.add(event.spent)
         elif isinstance(event, events.SubtaskOpened):
-            self.frames.append(Frame(entry=call))
+            self.frame = Frame(entry=call)
+            self.frames.append(self.frame)
             self._set_task(Message("user", event.text))
             self.measured = None
 

@@ -15,19 +15,23 @@ async def stream_of(run: Callable[[Listener], Coroutine[Any, Any, object]]) -> A
     if current_branch.get():
         raise UsageError("A resumed workflow could not stream a run again. Write: await agent.run(prompt)")
     queue: deque[Event | Delta] = deque()
-    news = asyncio.Event()
+    news: asyncio.Future[None] | None = None
+
+    def wake(_: object = None) -> None:
+        if news is not None and not news.done():
+            news.set_result(None)
 
     def listen(event: Event | Delta) -> None:
+        if not queue:
+            wake()
         queue.append(event)
-        news.set()
 
     task = asyncio.create_task(run(listen))
-    task.add_done_callback(lambda _: news.set())
+    task.add_done_callback(wake)
     try:
         while queue or not task.done():
             if not queue:
-                news.clear()
-                await news.wait()
+                await (news := task.get_loop().create_future())
             while queue:
                 yield queue.popleft()
         task.result()

@@ -75,6 +75,8 @@ class NativeRelay:
             if parser is None or parser.started < len(call.arguments):
                 for each in parameter_deltas(index, call.arguments, parser.started if parser else 0):
                     self._emit(each)
+            if parser:
+                parser.let_go()
 
     def _through_gate(self, text: str) -> None:
         if self._gate is None:

@@ -142,6 +142,10 @@ class ArgumentParser(Members):
         super().__init__()
         self._index, self._streamable, self._state = index, streamable, self._before
 
+    def let_go(self) -> None:
+        """Its state refers back to it, which would leave it to the garbage collector."""
+        del self._state
+
     def _before(self, text: str, at: int) -> int:
         if not (rest := text[at:].lstrip()):
             return len(text)

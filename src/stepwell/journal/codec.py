@@ -50,9 +50,7 @@ def from_plain(record: dict[str, Any]) -> Event:
 
 def encode(event: Event, blobs: dict[str, str]) -> str:
     """The event's body. Large fields are moved into `blobs`, by hash."""
-    fields = plain.fields_of(event)
-    for name in _ENVELOPE:
-        fields.pop(name, None)
+    fields = plain.fields_of(event, _ENVELOPE)
     body = plain.dumps(fields)
     if len(body) < BLOB_SIZE:
         return body

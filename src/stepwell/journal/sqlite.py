@@ -5,12 +5,13 @@ import contextlib
 import dataclasses
 import functools
 import operator
+import time
 from collections.abc import Sequence
 from sqlite3 import Connection
 
 from stepwell import plain
 from stepwell.errors import JournalError
-from stepwell.events import Event
+from stepwell.events import Event, RunResumed
 from stepwell.journal import codec
 from stepwell.journal.columns import ROW_COLUMNS, escaped, row_from, stored, unescaped
 from stepwell.journal.locks import FileLocks
@@ -19,6 +20,7 @@ from stepwell.journal.store import Query, Release, RunRow, stale_driver
 from stepwell.journal.waiters import Waiters
 
 POLL_INTERVAL = 0.025
+_FEW_RUNS = 8
 
 SCHEMA = (
     """CREATE TABLE runs (
@@ -43,8 +45,9 @@ SCHEMA = (
 
 _SELECT = f"SELECT {', '.join(ROW_COLUMNS)} FROM runs"
 _INSERT = f"INSERT INTO runs ({', '.join(ROW_COLUMNS)}) VALUES ({', '.join('?' * len(ROW_COLUMNS))})"
-# Setting a column rewrites its indexes even if the value is the same, so the status is set apart.
-_TOTALS = ("model", "title", "updated", "seq", "steps", "input_tokens", "output_tokens")
+_STATE = "SELECT key, seq, status, wake_at, model, title FROM runs WHERE id = ?"
+# Setting a column rewrites its indexes even if the value is the same, so those that seldom change are set apart.
+_TOTALS = ("updated", "seq", "steps", "input_tokens", "output_tokens")
 _UPDATE = f"UPDATE runs SET {', '.join(f'{column} = ?' for column in _TOTALS)} WHERE key = ?"
 _all_of, _totals_of = operator.attrgetter(*ROW_COLUMNS), operator.attrgetter(*_TOTALS)
 
@@ -56,6 +59,8 @@ class SqliteJournal:
         self.file = SqliteFile(path, SCHEMA, codec.FORMAT)
         self.locks = FileLocks(path + "-locks")
         self._waiters = Waiters()
+        self._stops: set[str] = set()
+        self._stops_expire = 0.0
         self._polls: dict[asyncio.AbstractEventLoop, asyncio.Task[None]] = {}
 
     async def append(self, row: RunRow, events: Sequence[Event], *, durable: bool = False) -> None:
@@ -63,7 +68,7 @@ class SqliteJournal:
         records = [(event.seq, event.time, event.type, codec.encode(event, blobs)) for event in events]
 
         def write(db: Connection) -> None:
-            key = _advance(db, row, events[0].seq - 1, resumed=any(event.type == "run_resumed" for event in events))
+            key = _advance(db, row, events[0].seq - 1, resumed=RunResumed in map(type, events))
             db.executemany("INSERT INTO events VALUES (?, ?, ?, ?, ?)", [(key, *record) for record in records])
             if blobs:
                 db.executemany("INSERT OR IGNORE INTO blobs VALUES (?, ?)", blobs.items())
@@ -80,7 +85,7 @@ class SqliteJournal:
                 (escaped(run_id), after, -1 if limit is None else limit),
             ).fetchall()
             blob = functools.partial(_blob, db)
-            return [codec.decode(run_id, seq, time, kind, body, blob) for seq, time, kind, body in records]
+            return [codec.decode(run_id, seq, at, kind, body, blob) for seq, at, kind, body in records]
 
         return await self.file.read(read)
 
@@ -151,6 +156,13 @@ class SqliteJournal:
         await self.file.write(lambda db: db.execute("UPDATE runs SET stop = 1 WHERE id = ?", (escaped(run_id),)))
 
     async def stop_requested(self, run_id: str) -> bool:
+        if self.locks.count > _FEW_RUNS:  # each driver asks several times a second, so one look serves them all
+            if time.monotonic() > self._stops_expire:
+                every = "SELECT id FROM runs WHERE status = 'running' AND stop"
+                self._stops = {found for (found,) in await self.file.read(lambda db: db.execute(every).fetchall())}
+                self._stops_expire = time.monotonic() + POLL_INTERVAL * 2
+            if escaped(run_id) not in self._stops:
+                return False
         sql = "SELECT 1 FROM runs WHERE id = ? AND stop"
         return await self.file.read(lambda db: db.execute(sql, (escaped(run_id),)).fetchone() is not None)
 
@@ -192,16 +204,17 @@ class SqliteJournal:
 
 def _advance(db: Connection, row: RunRow, expected_seq: int, *, resumed: bool) -> int:
     """Write the run's row, if nobody else has written to the run, and return its key."""
-    found = db.execute("SELECT key, seq, status, wake_at FROM runs WHERE id = ?", (escaped(row.id),)).fetchone()
-    key, seq, status, wake_at = found or (None, 0, None, None)
+    found = db.execute(_STATE, (escaped(row.id),)).fetchone()
+    key, seq, *described = found or (None, 0)
     if seq != expected_seq:
         raise stale_driver(row.id)
     if key is None:
         return db.execute(_INSERT, stored(_all_of(row))).lastrowid or 0
-    db.execute(_UPDATE, (*stored(_totals_of(row)), key))
-    if resumed or (status, wake_at) != (row.status, row.wake_at):
-        sql = "UPDATE runs SET status = ?, wake_at = ?, stop = stop AND ? WHERE key = ?"
-        db.execute(sql, (row.status, row.wake_at, status == row.status and not resumed, key))
+    db.execute(_UPDATE, (*_totals_of(row), key))
+    now = [row.status, row.wake_at, escaped(row.model), escaped(row.title)]
+    if resumed or described != now:
+        sql = "UPDATE runs SET status = ?, wake_at = ?, model = ?, title = ?, stop = stop AND ? WHERE key = ?"
+        db.execute(sql, (*now, described[0] == row.status and not resumed, key))
     return int(key)
 
 

@@ -25,6 +25,8 @@ Work = Callable[[sqlite3.Connection], object]
 
 APPLICATION_ID = int.from_bytes(b"StpW")
 LOCK_PATIENCE = 10.0
+PAGE_SIZE = 2048
+"""Every commit writes and sums three pages or more, and most events are a tenth of this."""
 WAL_LIMIT = 4 << 20
 QUICK_SYNC = 0.005
 _COMMITS_PER_SIZE_CHECK = 64
@@ -138,6 +140,7 @@ class SqliteFile:
         try:
             if self._is_blank(connection):
                 os.chmod(self.path, 0o600)
+                connection.execute(f"PRAGMA page_size={PAGE_SIZE}")
                 connection.execute("PRAGMA journal_mode=WAL")
                 self._create_tables(connection)
             connection.execute("PRAGMA journal_mode=WAL")  # a restored backup may have lost it

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import functools
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -72,9 +73,8 @@ class ChatModel:
         silence = http.Silence(first, between)
         assembler = Assembler(self.name, emit, keep_bytes=request.tap is not None)
         body = request_body(request, self.name, self._fixed, self._limit_field)
-        timeout = aiohttp.ClientTimeout(connect=connect)
         try:
-            async with silence, await self.endpoint.post(self._url, body, timeout, headers) as response:
+            async with silence, await self.endpoint.post(self._url, body, _timeout(connect), headers) as response:
                 await self._read(response, assembler, silence)
         except aiohttp.ConnectionTimeoutError as error:
             raise ModelError(
@@ -105,7 +105,7 @@ class ChatModel:
             body = (await _read_up_to(content, MAX_ERROR_BYTES)).decode("utf-8", "replace")
             raise provider_error(self.name, response.status, body, response.headers, self.endpoint.key_variable)
         chunk = await content.readany()
-        if response.content_type != "text/event-stream":
+        if not response.headers.get("Content-Type", "").lower().startswith("text/event-stream"):
             if chunk.lstrip().startswith(b"{"):
                 return assembler.feed_whole(chunk + await _read_up_to(content, MAX_REPLY_BYTES))
             if chunk.lstrip().startswith(b"<"):
@@ -119,6 +119,11 @@ class ChatModel:
                 raise ModelError(f"{self.name} sent over 1 GB in one reply. Set max_tokens.", "refused")
             chunk = await content.readany()
         return None
+
+
+@functools.lru_cache(maxsize=8)
+def _timeout(connect: float) -> aiohttp.ClientTimeout:
+    return aiohttp.ClientTimeout(connect=connect)
 
 
 async def _read_up_to(content: aiohttp.StreamReader, limit: int) -> bytes:
