@@ -80,18 +80,21 @@ class Transcoder:
         self._declared: bytes | None = None
 
     def blocks(self, raw: Iterable[bytes]) -> Iterator[bytes]:
-        ended_in_return = False
+        ended_in_return, held = False, b""
         for index, block in enumerate(self._as_utf8(raw)):
             while index == 0 and block.startswith(codecs.BOM_UTF8):
                 block = block[3:]
+            if b"\0" in block:  # padding, which providers and databases refuse
+                block = block.replace(b"\0", b"")
+            if not block:
+                continue
             if ended_in_return and block.startswith(b"\n"):
                 block = block[1:]
             ended_in_return = block.endswith(b"\r")
-            if b"\0" in block:  # padding, which providers and databases refuse
-                block = block.replace(b"\0", b"")
             if b"\r" in block:
                 block = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-            if block := block.removesuffix(DOS_END):
+            block, held = held + block, DOS_END * block.endswith(DOS_END)  # a mark only if nothing follows it
+            if block := block.removesuffix(held):
                 yield block
 
     def _as_utf8(self, raw: Iterable[bytes]) -> Iterator[bytes]:

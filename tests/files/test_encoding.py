@@ -1,0 +1,22 @@
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from stepwell.files import read_text
+from stepwell.files.encoding import Transcoder
+from stepwell.files.source import BLOCK
+
+
+@given(st.lists(st.lists(st.sampled_from([b"a", b"\r", b"\n", b"\0", b"\x1a"]), max_size=3).map(b"".join)))
+def test_the_text_is_the_same_wherever_its_blocks_end(blocks):
+    plain = b"".join(blocks).replace(b"\0", b"").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    assert b"".join(Transcoder("utf-8").blocks(blocks)) == plain.removesuffix(b"\x1a")
+
+
+@pytest.mark.parametrize("length", [BLOCK - 2, BLOCK - 1, BLOCK])
+def test_control_z_is_dropped_only_at_the_end_of_the_file(length):
+    text = "a" * length + "\x1ab\n"
+    Path("dos.txt").write_bytes(text.encode() + b"\x1a")
+    assert read_text("dos.txt") == text
