@@ -21,7 +21,7 @@ KNOWN: dict[str, dict[str, tuple[str, str]]] = {
         "AI_GATEWAY_URL": ("", "the server for `ai-gateway:` models"),
         "AI_GATEWAY_KEY": ("", "its key"),
         "ANTHROPIC_API_KEY": ("", "the key for `anthropic:` models; [Providers](providers.md) has the others' keys"),
-        "STEPWELL_LOCAL_THREADS": ("the idle cores, up to 8", "threads of the embedded model"),
+        "STEPWELL_LOCAL_THREADS": ("half the cores, up to 8", "threads of the embedded model"),
         "STEPWELL_CACHE": ("`stepwell` in `XDG_CACHE_HOME` or `~/.cache`", "where downloaded models are kept"),
         "HTTPS_PROXY": ("", "a proxy for models; `HTTP_PROXY`, `ALL_PROXY` and `NO_PROXY` work too"),
         "SSL_CERT_FILE": ("the system's", "the CAs to trust; so do `REQUESTS_CA_BUNDLE` and `SSL_CERT_DIR`"),

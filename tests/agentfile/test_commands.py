@@ -104,3 +104,10 @@ def test_flags_reach_sub_agents_and_the_dialect_reaches_collaborators(server):
     told = [request["messages"][0]["content"].startswith("Never refund") for request in server.requests]
     assert told == [True, True, True, False, True]
     assert not any("tools" in request for request in server.requests)
+
+
+@pytest.mark.parametrize(("flags", "limit"), [((), "max_turns (2)"), (("--max-steps", "1"), "--max-steps (1)")])
+def test_running_out_of_turns_names_the_limit_as_it_was_set(server, flags, limit):
+    write("agentfile.yaml", "agents: {a: {runtime: {max_turns: 2}, tools: [memory]}}")
+    server.script = lambda body: ("memory_summary", {})
+    assert f"The run reached {limit}. Raise it" in stepwell("run", "Go", *flags, expect=1).stderr

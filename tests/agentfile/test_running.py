@@ -237,6 +237,7 @@ async def test_a_budget_counts_children_and_stops_the_run(server, caplog, tool):
     assert (run.status, run.error_kind, len(server.requests)) == ("failed", "max_cost", 4)
     assert run.usage.cost == pytest.approx(0.04)
     assert "$0.005" in caplog.text
+    assert "max_budget_per_run is $" in run.error
 
 
 def test_only_a_written_budget_applies_and_it_needs_every_price(server):

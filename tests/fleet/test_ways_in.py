@@ -272,3 +272,11 @@ async def test_a_workflow_sleeps_on_a_timer_and_waits_for_an_answer(fleet):
     assert "activity_task_completed" in kinds[: kinds.index("timer_fired")]
     assert (await shop.subscription.resume(run_id, run.pending[0].result("thanks"))).output == "echo thanks"
     assert fleet.writer_of("charge:monthly") is fleet.started[0]
+
+
+def test_a_caller_with_no_model_leaves_the_choice_to_the_worker_and_announces_none(fleet, monkeypatch):
+    monkeypatch.delenv("STEPWELL_MODEL")
+    monkeypatch.delenv("OPENAI_BASE_URL")
+    ran = stepwell("run", "hello", "--agent", SHOP)
+    assert ran.stdout == "echo hello\n"
+    assert "embedded" not in ran.stderr

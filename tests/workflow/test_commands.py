@@ -32,6 +32,10 @@ SOURCE = """
         return await post("awake")
 
     @Workflow
+    async def survey(_: str):
+        return [await workflow.ask("Go?", bool), await workflow.ask("Which?", list[int]), await workflow.ask("Why?")]
+
+    @Workflow
     async def poison(_: str):
         await explode()
 """
@@ -62,3 +66,11 @@ def test_resume_all_takes_what_is_due_or_orphaned_and_gives_up_on_poison():
     stepwell("resume", "--all", expect=1)
     assert "died 3 times" in stepwell("resume", "--all").stderr
     assert "No run is due" in stepwell("resume", "--all").stderr
+
+
+def test_a_question_says_what_it_expects_and_the_summary_counts_requests():
+    write("jobs.py", SOURCE)
+    assert '"Go?") (expects true or false)' in stepwell("run", "x", "--agent", "jobs.py:survey", expect=3).stderr
+    assert '"Which?") (expects list[int])' in stepwell("resume", "last", "--result", "true", expect=3).stderr
+    assert '"Why?")\n' in stepwell("resume", "last", "--result", "[1]", expect=3).stderr
+    assert "finished: 0 model requests, 0 tokens" in stepwell("resume", "last", "--result", '"So"').stderr

@@ -12,6 +12,7 @@ from typing import Any, ClassVar, Self, Unpack, cast, get_args
 
 from stepwell.agent import entry, outside
 from stepwell.agent.batch import run_batch
+from stepwell.agent.decide import LimitNames
 from stepwell.agent.driver import Driver, current_parent
 from stepwell.agent.entry import RunOptions
 from stepwell.agent.fork import Edits, fork
@@ -77,6 +78,7 @@ class Agent:
     debug: bool = False
 
     needs_model: ClassVar[bool] = True
+    _limit_names: ClassVar[LimitNames] = LimitNames()
 
     def __post_init__(self) -> None:
         if not isinstance(self.instructions, str | None):

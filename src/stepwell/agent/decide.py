@@ -17,6 +17,15 @@ CRASHED = "the process ended while it ran"
 MAY_HAVE_HAPPENED = "It may or may not have taken effect. Check before you call it again."
 
 
+@dataclass(frozen=True)
+class LimitNames:
+    """What the user calls each limit, so that an error names the one to raise."""
+
+    steps: str = "max_steps"
+    cost: str = "max_cost"
+    price: str = "price="
+
+
 @dataclass
 class Rules:
     tools: Mapping[str, AnyTool]
@@ -26,6 +35,7 @@ class Rules:
     retries: int = 0
     model_retries: int = 0
     on_unknown: OnUnknown = "pause"
+    names: LimitNames = LimitNames()
 
 
 @dataclass
@@ -135,14 +145,17 @@ def _limit_reached(state: State, rules: Rules) -> RunFailed | None:
         last = " ".join(state.last_mistake[:500].split())
         return RunFailed(f"The model used up its retries ({rules.retries}). It was last told: {last}", "retries")
     if rules.max_steps is not None and state.steps >= rules.max_steps:
-        return RunFailed(f"The run reached max_steps ({rules.max_steps}). Raise it, then resume.", "max_steps")
+        return RunFailed(
+            f"The run reached {rules.names.steps} ({rules.max_steps}). Raise it, then resume.", "max_steps"
+        )
     if rules.max_total_tokens is not None and state.usage.total_tokens >= rules.max_total_tokens:
         error = f"The run reached max_total_tokens ({rules.max_total_tokens}). Raise it, then resume."
         return RunFailed(error, "max_total_tokens")
     if rules.max_cost is not None:
         if (cost := state.usage.cost) is None:
-            return RunFailed("max_cost is set, but a model in this run has no known price. Give price=.", "max_cost")
-        if cost >= rules.max_cost:
-            error = f"The run has cost ${cost:.4f} and max_cost is ${rules.max_cost:g}. Raise it, then resume."
+            error = f"{rules.names.cost} is set, but a model in this run has no known price. Give {rules.names.price}."
             return RunFailed(error, "max_cost")
+        if cost >= rules.max_cost:
+            error = f"The run has cost ${cost:.4f} and {rules.names.cost} is ${rules.max_cost:g}."
+            return RunFailed(f"{error} Raise it, then resume.", "max_cost")
     return None

@@ -51,6 +51,7 @@ class Setup:
         rules = [tool.options.get("approval") for tool in self.tools.values()]
         self.has_callbacks = bool(self.before_request or self.after_result or any(map(callable, rules)))
         """The user's code, which may be slow, runs between one call's end and the next commit."""
+        names = agent._limit_names
         self.rules = Rules(
             self.tools,
             max_steps=agent.max_steps,
@@ -59,6 +60,7 @@ class Setup:
             retries=agent.retries,
             model_retries=self.settings["max_retries"],
             on_unknown=agent.on_unknown,
+            names=replace(names, steps="--max-steps") if "max_steps" in self.reference else names,
         )
         budgeted = agent.max_cost is not None and agent.needs_model
         if budgeted and not agent.price and cost_of(Tokens(self.model.name, 1, 1)) is None:

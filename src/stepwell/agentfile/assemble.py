@@ -12,7 +12,7 @@ from stepwell.agent.agent import Agent
 from stepwell.agentfile import providers
 from stepwell.agentfile.finding import locate
 from stepwell.agentfile.format import Runtime
-from stepwell.agentfile.governance import is_priced, price_for, seconds_between, shared_pace
+from stepwell.agentfile.governance import FileAgent, is_priced, price_for, seconds_between, shared_pace
 from stepwell.agentfile.problems import Problem, choose_from
 from stepwell.agentfile.reading import Agentfile, read_agentfile
 from stepwell.agentfile.skills import instructions_of
@@ -66,7 +66,7 @@ def assemble(
     toolbox = Toolbox(file, agents, file_tools)
     toolbox.servers |= {each.name: each for each in added if not isinstance(each, Tool)}
     for key in dict.fromkeys(member for each in keys for member in file.team_of(each)):
-        agent = Agent(name=key, instructions=instructions_of(file, key), **_settings(file, key, model))
+        agent = FileAgent(name=key, instructions=instructions_of(file, key), **_settings(file, key, model))
         agent.tools = toolbox.tools(key, () if agents else added)
         agent.dialect = dialect or agent.dialect
         agent.output_type = file.agents[key].output_type or str

@@ -6,6 +6,8 @@ import re
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
+from stepwell.agent.agent import Agent
+from stepwell.agent.decide import LimitNames
 from stepwell.agent.subagent import AgentTool
 from stepwell.agentfile.format import ALIASES, Governance, Prices, ToolEntry
 from stepwell.agentfile.problems import Key, closest
@@ -21,6 +23,12 @@ _RATE = re.compile(
 )
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
 _OFF = ("", "0", "none", "disabled", "unlimited", "off", "false")
+
+
+class FileAgent(Agent):
+    """Its errors name its limits as the agentfile does."""
+
+    _limit_names = LimitNames("max_turns", "max_budget_per_run", "runtime.price")
 
 
 def seconds_between(rate_limit: str) -> float | None:

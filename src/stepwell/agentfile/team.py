@@ -6,7 +6,7 @@ from typing import Any
 from stepwell import plain
 from stepwell.agent.agent import Agent
 from stepwell.agent.subagent import AgentTool
-from stepwell.agentfile.governance import Guarded
+from stepwell.agentfile.governance import FileAgent, Guarded
 from stepwell.errors import ToolError
 from stepwell.events import Emit, Reply
 from stepwell.messages import Call, Tokens
@@ -67,7 +67,7 @@ def transfer_tools(
         own = ToolOptions(name=TRANSFER, description=description, parameters=one, approval=approval)
         return _handover(lambda arguments: agents[arguments["agent"]], message, options | own)
 
-    fan_out = Agent(_FanOut(), name=PARALLEL, tools=[single(approval=False)], price=Price(0, 0), compression=None)
+    fan_out = FileAgent(_FanOut(), name=PARALLEL, tools=[single(approval=False)], price=Price(0, 0), compression=None)
     fan_out.max_result_tokens, fan_out.max_steps = 1 << 30, None  # the caller clips what it is given
     parallel = ToolOptions(
         name=PARALLEL,

@@ -83,7 +83,8 @@ def _report(run: Run, agent: Agent, printer: LivePrinter, stdout: TextIO, *, as_
         print_answer(run, printer, stdout)
     if run.status == "finished":
         steps, about = run.usage.requests, "about " * run.usage.estimated
-        note(f"Run {run.id} finished: {steps} step{'s' * (steps != 1)}, {about}{run.usage.total_tokens:,} tokens.")
+        unit = "step" if agent.needs_model else "model request"  # a workflow's steps are its calls
+        note(f"Run {run.id} finished: {steps} {unit}{'s' * (steps != 1)}, {about}{run.usage.total_tokens:,} tokens.")
     else:
         report_stop(run, agent)
 

@@ -253,6 +253,8 @@ class Sleep(Step):
 class Question(Step):
     def __init__(self, question: str, returns: Any, timeout: float | None) -> None:
         super().__init__("workflow.ask", {"question": question}, returns)
+        kind = returns.__name__ if isinstance(returns, type) else str(returns).replace("typing.", "")
+        self._expects = "" if returns is str else f"expects {'true or false' if returns is bool else kind}"
         self._timeout = timeout
 
     def wake_at(self, call: OpenCall) -> float | None:
@@ -261,7 +263,7 @@ class Question(Step):
 
     async def advance(self, driver: Driver, call: OpenCall) -> None:
         if call.phase == "new":
-            driver.record(events.InputRequested(call.call.id))
+            driver.record(events.InputRequested(call.call.id, self._expects))
         elif call.phase == "settled":
             self._settle(driver, call)
         if call.phase == "asked" and (deadline := self.wake_at(call)) and time.time() >= deadline:

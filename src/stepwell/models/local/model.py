@@ -36,13 +36,14 @@ class LocalModel:
     context_window = CONTEXT_WINDOW
 
     def __init__(self, *, announce: bool = False) -> None:
-        with needs_extra("local", "No provider is configured, and the embedded model" if announce else "local"):
-            if importlib.util.find_spec("xllamacpp") is None:
-                raise ModuleNotFoundError(name="xllamacpp")
-        if announce:
-            _announce()
+        # In a fleet a worker chooses the model, so this stand-in keeps quiet unless it is asked after all.
+        self._stands_in = announce and bool(settings.get("STEPWELL_FLEET"))
+        if not self._stands_in:
+            _introduce(announce=announce)
 
     async def complete(self, request: Request, emit: Emit | None) -> Reply:
+        if self._stands_in:
+            _introduce(announce=True)
         task = asyncio.current_task()
         assert task is not None
         _in_flight.add(task)
@@ -53,6 +54,14 @@ class LocalModel:
             return await served.complete(dataclasses.replace(request, settings=DEFAULTS | request.settings), emit)
         finally:
             _in_flight.discard(task)
+
+
+def _introduce(*, announce: bool) -> None:
+    with needs_extra("local", "No provider is configured, and the embedded model" if announce else "local"):
+        if importlib.util.find_spec("xllamacpp") is None:
+            raise ModuleNotFoundError(name="xllamacpp")
+    if announce:
+        _announce()
 
 
 @functools.cache
