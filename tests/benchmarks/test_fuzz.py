@@ -7,6 +7,7 @@ import pytest
 from benchmarks.fuzz import targets
 from benchmarks.fuzz.target import with_json_changed
 from benchmarks.harness import ROOT
+from benchmarks.soak.wire import event
 from stepwell.dialects.xml import Xml
 from stepwell.files.tables.delimited import Delimited
 from stepwell.grading.sets import LatexPrinter
@@ -24,6 +25,24 @@ def test_the_seeds_and_some_changes_to_them_pass(name):
             target.check(seed[:at] + chance.choice(target.words).encode() + seed[at:])
             if target.is_json_lines:
                 target.check(with_json_changed(seed, chance))
+
+
+@pytest.mark.parametrize(
+    "delta",
+    [
+        {"reasoning": ["x"]},
+        {"reasoning_details": [{"n": float("nan")}]},
+        {"tool_calls": [{"function": {"name": "ping"}, "extra_content": float("inf")}]},
+    ],
+)
+def test_an_odd_delta_is_refused_or_can_be_stored(delta):
+    targets.load("stream").check(event(delta) + event({}, "stop"))
+
+
+def test_no_row_is_lost_where_the_encoding_is_found_among_escaped_quotes():
+    targets.load("csv").check(
+        b'id,na\n2,"x,QQQQQQQQQQQQQQQQQQy;z\\"x\n"\xffb\\"\xfei\0t\0e\0\n\0\nt\0e","1,4"\xf7\n3,,'
+    )
 
 
 @pytest.mark.parametrize(

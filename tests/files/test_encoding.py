@@ -20,3 +20,11 @@ def test_control_z_is_dropped_only_at_the_end_of_the_file(length):
     text = "a" * length + "\x1ab\n"
     Path("dos.txt").write_bytes(text.encode() + b"\x1a")
     assert read_text("dos.txt") == text
+
+
+def test_every_pass_cuts_its_blocks_alike():
+    """A table decides block by block what a backslash means, so its index holds only if they do."""
+    raw, transcoder = [b"a,b\n", b"1,\xa3", b"2\n", b"3,4\n"], Transcoder(None)
+    first = list(transcoder.blocks(raw))
+    assert b"".join(first).decode() == "a,b\n1,£2\n3,4\n"
+    assert list(transcoder.blocks(raw)) == first

@@ -78,6 +78,7 @@ class Transcoder:
         self.name = name
         self.guessed = False
         self._declared: bytes | None = None
+        self._joined_at: int | None = None
 
     def blocks(self, raw: Iterable[bytes]) -> Iterator[bytes]:
         ended_in_return, held = False, b""
@@ -108,9 +109,11 @@ class Transcoder:
                 if block[: -SAMPLE // 4].isascii():
                     following = next(source, b"")  # too little to judge by, perhaps half a character
                     self.name = self._guess(block + following, whole=not following)
-                    block += following
+                    block, self._joined_at = block + following, index
                 else:
                     self.name = self._guess(block, whole=False)
+            elif index == self._joined_at:  # readers count on every pass giving the same blocks
+                block += next(source, b"")
             if self.name in (None, "utf-8"):
                 yield block
             else:
