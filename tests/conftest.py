@@ -1,5 +1,6 @@
 import os
 import re
+import sys
 
 import pytest
 from hypothesis import settings
@@ -24,8 +25,12 @@ def isolated(tmp_path, monkeypatch):
             monkeypatch.delenv(name)
     monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")  # boto3 would ask the cloud's metadata address for keys
     monkeypatch.chdir(tmp_path)
-    before = dict(os.environ)
+    before, loaded, searched = dict(os.environ), set(sys.modules), list(sys.path)
     yield
+    sys.path[:] = searched
+    for name in sys.modules.keys() - loaded:  # or the next test's `import shop` would get this one's
+        if str(getattr(sys.modules[name], "__dict__", {}).get("__file__")).startswith(str(tmp_path)):
+            del sys.modules[name]
     os.environ.clear()
     os.environ.update(before)
 

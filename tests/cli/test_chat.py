@@ -168,6 +168,7 @@ def test_a_thread_id_names_the_conversation(server, monkeypatch):
 
 
 @pytest.mark.real_model
+@pytest.mark.slow
 def test_the_embedded_model_uses_a_tool_in_a_chat():
     write(
         "weather.py",

@@ -332,6 +332,7 @@ async def test_an_external_tool_waits_for_its_result(server):
 
 
 @pytest.mark.real_model
+@pytest.mark.slow
 async def test_a_real_model_calls_a_tool_that_reads_its_deps():
     def stock_level(ctx: RunContext[dict], item: str) -> int:
         """Get how many of an item are in stock."""

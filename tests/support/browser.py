@@ -1,6 +1,7 @@
 """The viewer in a process of its own, and Chromium to look at it."""
 
 import contextlib
+import os
 import shutil
 import subprocess
 
@@ -29,6 +30,8 @@ def chromium():
     with sync_playwright() as playwright:
         # Every name but loopback's fails to resolve, so a page that did call out would reach nothing.
         arguments = [*QUIET, "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"]
-        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=arguments)
+        # Chromium keeps a socket in TMPDIR, and a test's own folder has too long a path for one.
+        environment = {name: value for name, value in os.environ.items() if name != "TMPDIR"}
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=arguments, env=environment)
         yield browser
         browser.close()

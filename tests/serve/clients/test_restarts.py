@@ -110,6 +110,7 @@ def test_the_manuals_javascript_client_runs_a_tool(server):
 
 
 @pytest.mark.real_model
+@pytest.mark.slow
 async def test_the_embedded_model_calls_a_clients_tool():
     asked = []
 
