@@ -1,4 +1,4 @@
-"""Steps a second, by the clock, in a workflow on SQLite. As a module: `workflow_steps stepwell|dbos FULL|NORMAL`."""
+"""Steps a second, by the clock, in a workflow on SQLite. As a module: `workflow_steps stepwell|dbos default|FULL|NORMAL`."""
 
 import asyncio
 import os
@@ -8,6 +8,11 @@ import time
 
 STEPS = 1000
 LEAST_RATIO = 5
+SETTINGS = {
+    "default": "every step synced, as both ship",
+    "FULL": "the same, with DBOS put in WAL mode",
+    "NORMAL": "no step synced, in WAL mode",
+}
 
 
 async def add(a: int, b: int) -> int:
@@ -18,7 +23,7 @@ def with_stepwell(sync: str):
     """A write's start is synced, and a read's is not."""
     from stepwell import Tool, Workflow
 
-    step = Tool(add, effect="write" if sync == "FULL" else "read")
+    step = Tool(add, effect="read" if sync == "NORMAL" else "write")
     return Workflow(counter(step))
 
 
@@ -28,8 +33,9 @@ def with_dbos(sync: str):
 
     @event.listens_for(Engine, "connect")
     def configure(connection, _):
-        connection.execute("PRAGMA journal_mode=WAL")
-        connection.execute(f"PRAGMA synchronous={sync}")
+        if sync != "default":  # which is FULL, with a rollback journal
+            connection.execute("PRAGMA journal_mode=WAL")
+            connection.execute(f"PRAGMA synchronous={sync}")
 
     DBOS(config={"name": "bench", "system_database_url": "sqlite:///store.db", "log_level": "ERROR"})
     flow = DBOS.workflow()(counter(DBOS.step()(add)))
@@ -65,7 +71,7 @@ def compare(rounds: int) -> bool:
         return measure([__name__, client, sync], {}, ours=client == "stepwell").printed[0]
 
     rates = {}
-    for sync, label in (("FULL", "a sync for every step"), ("NORMAL", "no sync")):
+    for sync, label in SETTINGS.items():
         pairs = [(rate("stepwell", sync), rate("dbos", sync)) for _ in range(rounds)]
         rates[label] = tuple(map(statistics.median, zip(*pairs, strict=True)))
     print_table(

@@ -44,11 +44,16 @@ SCHEMA = (
 )
 
 _SELECT = f"SELECT {', '.join(ROW_COLUMNS)} FROM runs"
-_INSERT = f"INSERT INTO runs ({', '.join(ROW_COLUMNS)}) VALUES ({', '.join('?' * len(ROW_COLUMNS))})"
-_STATE = "SELECT key, seq, status, wake_at, model, title FROM runs WHERE id = ?"
-# Setting a column rewrites its indexes even if the value is the same, so those that seldom change are set apart.
+_INSERT = f"INSERT OR IGNORE INTO runs ({', '.join(ROW_COLUMNS)}) VALUES ({', '.join('?' * len(ROW_COLUMNS))})"
+_INSERT_EVENT = "INSERT INTO events VALUES ((SELECT key FROM runs WHERE id = ?), ?, ?, ?, ?)"
+_USE_BLOB = "INSERT OR IGNORE INTO blob_uses VALUES ((SELECT key FROM runs WHERE id = ?), ?)"
+# Setting a column rewrites its indexes even if the value is the same, so most appends set only the totals.
 _TOTALS = ("updated", "seq", "steps", "input_tokens", "output_tokens")
-_UPDATE = f"UPDATE runs SET {', '.join(f'{column} = ?' for column in _TOTALS)} WHERE key = ?"
+_SET_TOTALS = f"UPDATE runs SET {', '.join(f'{column} = ?' for column in _TOTALS)}"
+_UPDATE_TOTALS = f"""{_SET_TOTALS}
+    WHERE +status = ? AND +wake_at IS ? AND model = ? AND title = ? AND id = ? AND seq = ?"""
+_UPDATE_ALL = f"""{_SET_TOTALS}, status = ?, wake_at = ?, model = ?, title = ?,
+    stop = stop AND status IS ? WHERE id = ? AND seq = ?"""
 _all_of, _totals_of = operator.attrgetter(*ROW_COLUMNS), operator.attrgetter(*_TOTALS)
 
 
@@ -65,14 +70,15 @@ class SqliteJournal:
 
     async def append(self, row: RunRow, events: Sequence[Event], *, durable: bool = False) -> None:
         blobs: dict[str, str] = {}
-        records = [(event.seq, event.time, event.type, codec.encode(event, blobs)) for event in events]
+        run_id = escaped(row.id)
+        records = [(run_id, event.seq, event.time, event.type, codec.encode(event, blobs)) for event in events]
 
         def write(db: Connection) -> None:
-            key = _advance(db, row, events[0].seq - 1, resumed=RunResumed in map(type, events))
-            db.executemany("INSERT INTO events VALUES (?, ?, ?, ?, ?)", [(key, *record) for record in records])
+            _advance(db, row, run_id, events[0].seq - 1, resumed=RunResumed in map(type, events))
+            db.executemany(_INSERT_EVENT, records)
             if blobs:
                 db.executemany("INSERT OR IGNORE INTO blobs VALUES (?, ?)", blobs.items())
-                db.executemany("INSERT OR IGNORE INTO blob_uses VALUES (?, ?)", [(key, name) for name in blobs])
+                db.executemany(_USE_BLOB, [(run_id, name) for name in blobs])
 
         await self.file.write(write, durable=durable, alone=self.locks.count <= 1)
         self._waiters.tell(row.id, events[-1].seq)
@@ -202,20 +208,15 @@ class SqliteJournal:
             raise self.file.explain(error) from error
 
 
-def _advance(db: Connection, row: RunRow, expected_seq: int, *, resumed: bool) -> int:
-    """Write the run's row, if nobody else has written to the run, and return its key."""
-    found = db.execute(_STATE, (escaped(row.id),)).fetchone()
-    key, seq, *described = found or (None, 0)
-    if seq != expected_seq:
+def _advance(db: Connection, row: RunRow, run_id: str, expected_seq: int, *, resumed: bool) -> None:
+    """Write the run's row, if nobody else has written to the run."""
+    values = (*_totals_of(row), row.status, row.wake_at, escaped(row.model), escaped(row.title))
+    if not expected_seq:
+        done = db.execute(_INSERT, stored(_all_of(row))).rowcount
+    elif resumed or not (done := db.execute(_UPDATE_TOTALS, (*values, run_id, expected_seq)).rowcount):
+        done = db.execute(_UPDATE_ALL, (*values, None if resumed else row.status, run_id, expected_seq)).rowcount
+    if not done:
         raise stale_driver(row.id)
-    if key is None:
-        return db.execute(_INSERT, stored(_all_of(row))).lastrowid or 0
-    db.execute(_UPDATE, (*_totals_of(row), key))
-    now = [row.status, row.wake_at, escaped(row.model), escaped(row.title)]
-    if resumed or described != now:
-        sql = "UPDATE runs SET status = ?, wake_at = ?, model = ?, title = ?, stop = stop AND ? WHERE key = ?"
-        db.execute(sql, (*now, described[0] == row.status and not resumed, key))
-    return int(key)
 
 
 def _blob(db: Connection, key: str) -> str:

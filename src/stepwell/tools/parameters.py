@@ -81,6 +81,8 @@ class Parameters:
 
     def named(self, args: Sequence[Any], kwargs: Mapping[str, Any]) -> dict[str, Any]:
         """The arguments of a call from Python, by name. Raises `TypeError` as the function would."""
+        if not kwargs and self._plain_names is not None and len(args) == len(self._plain_names):
+            return dict(zip(self._plain_names, args, strict=True))
         if any(item.kind is Parameter.VAR_POSITIONAL for item in self._all) and self._adapter is not None:
             raise UsageError("A step's arguments are recorded by name, so its function cannot take *args. Take a list.")
         if args and self._takes_any_name and len(self._signature.parameters) == 1:  # known only by its schema
@@ -93,6 +95,11 @@ class Parameters:
     def defaults(self) -> dict[str, Any]:
         given = {item.name: item.default for item in self._signature.parameters.values()}
         return {name: value for name, value in given.items() if value is not Parameter.empty}
+
+    @functools.cached_property
+    def _plain_names(self) -> list[str] | None:
+        is_plain = all(item.kind is Parameter.POSITIONAL_OR_KEYWORD for item in self._all)
+        return list(self._signature.parameters) if is_plain else None
 
     @functools.cached_property
     def _signature(self) -> inspect.Signature:

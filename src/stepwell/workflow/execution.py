@@ -122,7 +122,8 @@ class Execution:
         raised = root.done() and (root.cancelled() or root.exception() is not None)
         if self.forgotten and not raised:
             self._trouble = self._trouble or never_awaited(self.forgotten[0])
-        await self._stop_dropped_steps()
+        if self._to_stop:
+            await self._stop_dropped_steps()
         if self._trouble or raised or self._driver.must_let_go:
             return await self._wind_down(root if raised else None)
         if not self.unreached:
@@ -144,10 +145,13 @@ class Execution:
 
     async def _come_to_rest(self) -> None:
         idle = 0
-        while idle < _IDLE_TURNS and self._tasks and not (len(self._tasks) == 1 == len(self._waiters) and idle):
+        while idle < _IDLE_TURNS and self._tasks and not self._awaits_one_step():
             before = self._stirrings
             await asyncio.sleep(0)
             idle = idle + 1 if before == self._stirrings or len(self._tasks) == 1 else 0
+
+    def _awaits_one_step(self) -> bool:
+        return len(self._tasks) == 1 == len(self._waiters) and not next(iter(self._waiters.values())).done()
 
     async def _wind_down(self, root: asyncio.Task[Any] | None) -> asyncio.Task[Any] | events.Event:
         """Steps that are running get to finish, so that none is left with an unknown outcome."""
@@ -164,7 +168,7 @@ class Execution:
     async def _wait_to_catch_up(self, root: asyncio.Task[Any]) -> None:
         """A task that waits for no step may be waiting for something else, and so still reach the missing one."""
         first = next(iter(self.unreached.values()))
-        hopeless = not self._tasks or len(self._tasks) == 1 == len(self._waiters)
+        hopeless = not self._tasks or self._awaits_one_step()
         if hopeless or not await self._hear(CATCH_UP_PATIENCE if self._waiters or root.done() else None):
             raise Diverged(first)
 

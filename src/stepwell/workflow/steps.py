@@ -109,7 +109,7 @@ class ToolStep(Step):
         self.tool, self.can_be_stopped = tool, tool.effect == "read"
         self._given: dict[str, Any] = own_copy(tool.parameters.named(args, kwargs))
         try:
-            returns = return_hint(tool)
+            returns = return_hint(tool.__wrapped__)
         except NameError as error:
             raise UsageError(
                 f"The return type of {tool.name} cannot be resolved ({error}). Define it at the top of the module."

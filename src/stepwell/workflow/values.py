@@ -36,6 +36,8 @@ def comparable(value: Any) -> Any:
     """JSON data that is the same in every process, so with no set's order and no object's address."""
     if type(value) in _SCALARS:
         return value
+    if type(value) is dict and all(type(key) is str for key in value):
+        return {key: comparable(item) for key, item in value.items()}
     if isinstance(value, BaseModel):
         value = value.model_dump(by_alias=True, round_trip=True)
     elif _is_record(value):
@@ -56,6 +58,8 @@ def comparable(value: Any) -> Any:
 
 def own_copy(value: Any) -> Any:
     """Of data. A tool that changed the workflow's own would do so on the first pass only."""
+    if type(value) in _SCALARS:
+        return value
     if type(value) is dict:
         return {key: own_copy(item) for key, item in value.items()}
     if type(value) in (list, tuple):
@@ -140,7 +144,7 @@ class Shape:
 
     def narrowed_by(self, value: Any) -> str:
         """The name of the value's class, if that is only one of those that the type allows."""
-        is_one_of_several = _is_record(value) and type(value) is not self._hint
+        is_one_of_several = type(value) is not self._hint and _is_record(value)
         return type(value).__qualname__ if is_one_of_several and type(value) in _classes_in(self._hint) else ""
 
     def narrowed_to(self, name: str) -> "Shape":
