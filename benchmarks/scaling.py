@@ -135,7 +135,10 @@ def compare(rounds: int) -> bool:
         }
     print_table(
         [f"Growth, median of {rounds}", "first", "second", "ratio", "at most"],
-        [[label, f"{a:,.4g}", f"{b:,.4g}", f"{a / b:.2f}", str(most)] for label, (most, (a, b)) in lines.items()],
+        [
+            [label, f"{a:,.{2 if b < 10 else 0}f}", f"{b:,.{2 if b < 10 else 0}f}", f"{a / b:.2f}", str(most)]
+            for label, (most, (a, b)) in lines.items()
+        ],
     )
     return all(first <= most * second for most, (first, second) in lines.values())
 
