@@ -1,4 +1,4 @@
-"""Steps a second, by the clock, in a workflow on SQLite. As a module: `workflow_steps stepwell|dbos default|FULL|NORMAL`."""
+"""Steps a second, by the clock, in a workflow on SQLite. One measurement: `workflow_steps CLIENT SETTING`."""
 
 import asyncio
 import os
