@@ -220,7 +220,9 @@ def _existing(typed: str) -> str:
 
 
 def _enable_line_editing() -> None:
-    with contextlib.suppress(ImportError):  # Windows has none, and its console edits lines itself
+    if sys.platform == "win32":  # its console edits lines itself
+        return
+    with contextlib.suppress(ImportError):
         import readline
 
         if "libedit" not in (readline.__doc__ or ""):

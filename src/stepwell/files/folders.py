@@ -1,6 +1,7 @@
 """Opening files only inside chosen folders."""
 
 import os
+import sys
 from collections.abc import Iterable
 from contextlib import ExitStack
 from pathlib import Path
@@ -42,7 +43,7 @@ class Folders:
         """Open what `locate` found, following no link: one may have been put in its way since."""
         root = self._root_of(place)
         assert root
-        if os.open not in os.supports_dir_fd:
+        if sys.platform == "win32" or os.open not in os.supports_dir_fd:
             return open_regular(place)
         with ExitStack() as stack:
             folder = os.open(root, os.O_RDONLY | os.O_DIRECTORY)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import signal
 import socket
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
@@ -71,6 +72,8 @@ def _stopping(server: uvicorn.Server) -> Iterator[None]:
 
 def _allow_more_files() -> None:
     """Each streaming run takes two sockets, and the usual soft limit is 1,024 or less."""
+    if sys.platform == "win32":
+        return
     with contextlib.suppress(ImportError, ValueError, OSError):
         import resource
 

@@ -49,6 +49,8 @@ def _end_group(leader: int) -> None:
 
 def _end_orphans() -> None:
     """Each that dies leaves its own children to us, so this goes on until there are none."""
+    if sys.platform == "win32":
+        return
     deadline = time.monotonic() + 4
     while time.monotonic() < deadline:
         try:

@@ -8,7 +8,7 @@ import stat
 import sys
 from abc import abstractmethod
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
-from typing import cast
+from typing import Any, cast
 
 from stepwell import rpc
 from stepwell.errors import UsageError
@@ -136,7 +136,7 @@ class IPCServer(_ListeningServer):
             with listening_on(self.endpoint):
                 loop = asyncio.get_running_loop()
                 if sys.platform == "win32":
-                    [listener] = await loop.start_serving_pipe(connect, self.endpoint)
+                    [listener] = await cast(Any, loop).start_serving_pipe(connect, self.endpoint)
                 else:
                     bound = stack.enter_context(_socket_file(self.endpoint))
                     listener = await loop.create_unix_server(connect, sock=bound, backlog=_BACKLOG)
@@ -148,7 +148,7 @@ class IPCServer(_ListeningServer):
 def _socket_file(path: str) -> Iterator[socket.socket]:
     """Bound here, because asyncio would take the path from a live server."""
     _remove_if_stale(path)
-    with socket.socket(socket.AF_UNIX) as bound:
+    with _unix_socket() as bound:
         bound.bind(path)
         bound.listen(_BACKLOG)
         place, ours = os.path.abspath(path), os.stat(path)  # a handler may change the working folder
@@ -160,12 +160,18 @@ def _socket_file(path: str) -> Iterator[socket.socket]:
                     os.unlink(place)
 
 
+def _unix_socket() -> socket.socket:
+    if sys.platform == "win32":
+        raise UsageError("Windows has no Unix sockets. Give a named pipe as the endpoint.")
+    return socket.socket(socket.AF_UNIX)
+
+
 def _remove_if_stale(path: str) -> None:
     if not os.path.lexists(path):
         return
     if not stat.S_ISSOCK(os.lstat(path).st_mode):
         raise UsageError(f"Cannot listen on {path}: it exists and is not a socket. Choose another endpoint.")
-    with socket.socket(socket.AF_UNIX) as probe:
+    with _unix_socket() as probe:
         probe.settimeout(1)
         try:
             probe.connect(path)
