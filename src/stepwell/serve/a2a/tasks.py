@@ -17,7 +17,7 @@ ANSWER = "answer"
 NOTES = "a2a"
 """The key of a run's private notes, and the label of its logged ones, that name the messages it got."""
 
-_STATES = {
+STATES = {
     "paused": TaskState.TASK_STATE_INPUT_REQUIRED,
     "finished": TaskState.TASK_STATE_COMPLETED,
     "failed": TaskState.TASK_STATE_FAILED,
@@ -27,7 +27,7 @@ _STATES = {
 
 def state_of(run: ServedRun | RunRow) -> TaskState:
     """A run that will go on by itself is working, with or without a driver. A row with a `wake_at` cannot tell."""
-    return _STATES.get(run.status, TaskState.TASK_STATE_WORKING)
+    return STATES.get(run.status, TaskState.TASK_STATE_WORKING)
 
 
 async def task_of(journal: Journal, run: ServedRun) -> Task:
