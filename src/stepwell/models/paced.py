@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 from stepwell.events import Emit, Reply
 from stepwell.models.model import Model, Request
+from stepwell.models.wrapper import Wrapper
 
 
 class Pace:
@@ -30,7 +31,7 @@ class Pace:
             raise
 
 
-class PacedModel:
+class PacedModel(Wrapper):
     """The model is made when first needed, so that an agent can be built, and replayed, without its key."""
 
     def __init__(self, wanted: str | None, make: Callable[[str | None], Model], pace: Pace | None = None) -> None:
@@ -39,14 +40,6 @@ class PacedModel:
     @functools.cached_property
     def _model(self) -> Model:
         return self._make(self.wanted)
-
-    @property
-    def name(self) -> str:
-        return self._model.name
-
-    @property
-    def context_window(self) -> int:
-        return getattr(self._model, "context_window", 0)
 
     async def complete(self, request: Request, emit: Emit | None) -> Reply:
         if self._pace:

@@ -8,6 +8,7 @@ from stepwell.dialects.dialect import Dialect, Native, Tools, dialect_for
 from stepwell.events import Emit, Reply
 from stepwell.messages import Message, ToolSpec
 from stepwell.models.model import Model, Request
+from stepwell.models.wrapper import Wrapper
 
 
 def with_dialect(model: Model, dialect: str | Dialect | Native, *, recover_calls: bool = True) -> Model:
@@ -15,19 +16,7 @@ def with_dialect(model: Model, dialect: str | Dialect | Native, *, recover_calls
     return _NativeModel(model, chosen, recover_calls) if isinstance(chosen, Native) else _TextModel(model, chosen)
 
 
-class _Wrapper:
-    _model: Model
-
-    @property
-    def name(self) -> str:
-        return self._model.name
-
-    @property
-    def context_window(self) -> int:
-        return getattr(self._model, "context_window", 0)
-
-
-class _NativeModel(_Wrapper):
+class _NativeModel(Wrapper):
     def __init__(self, model: Model, dialect: Native, recover_calls: bool) -> None:
         self._model, self._dialect, self._recover_calls = model, dialect, recover_calls
         self._specs: Sequence[ToolSpec] = ()
@@ -63,7 +52,7 @@ class _NativeModel(_Wrapper):
         self._described = None if all(map(is_, described, specs)) else described
 
 
-class _TextModel(_Wrapper):
+class _TextModel(Wrapper):
     def __init__(self, model: Model, dialect: Dialect) -> None:
         self._model, self._dialect = model, dialect
         self._prompt: tuple[str, Sequence[ToolSpec], str] | None = None

@@ -1,9 +1,9 @@
 """Ways to put an agent behind a server. docs/serving.md is the manual."""
 
-import importlib
 from typing import TYPE_CHECKING
 
 from stepwell.errors import needs_extra
+from stepwell.registry import lazy_exports
 
 if TYPE_CHECKING:
     from stepwell.serve.access import user_of as user_of
@@ -11,14 +11,8 @@ if TYPE_CHECKING:
     from stepwell.serve.served import ServedRun as ServedRun
     from stepwell.serve.server import Server as Server
     from stepwell.serve.service import Service as Service
-
-_HOMES = {"AgentServer": "app", "ServedRun": "served", "Server": "server", "Service": "service", "user_of": "access"}
-
-if not TYPE_CHECKING:
-    __all__ = list(_HOMES)
-
-    def __getattr__(name: str) -> object:
-        if name not in _HOMES:
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        with needs_extra("server", "Serving over HTTP"):
-            return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)
+else:
+    __all__, _find = lazy_exports(
+        __name__, AgentServer="app", ServedRun="served", Server="server", Service="service", user_of="access"
+    )
+    __getattr__ = needs_extra("server", "Serving over HTTP")(_find)
