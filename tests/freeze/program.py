@@ -88,6 +88,11 @@ async def day(amount: int) -> list[str]:
     return [missing, run.output, str(receipt.note == ODD_TEXT * 500), name, (await cashier.run("Pay")).output]
 
 
+def cached(model):
+    """A recorded test finds its replies by a hash of each request, so the hash is part of the format."""
+    return Agent(model, instructions="Be brief.", tools=[Tool(lambda name: name, name="look")], journal=False)
+
+
 class Letters:
     """Embeds a text as its counts of a few letters."""
 

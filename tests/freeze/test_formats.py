@@ -2,24 +2,30 @@
 
 import contextlib
 import dataclasses
+import hashlib
 import json
 import shutil
 import sqlite3
+import subprocess
 from pathlib import Path
 
 import psycopg
 import pytest
 
-from stepwell import StepwellError, VectorDB
+from stepwell import StepwellError, ToolContext, VectorDB
+from stepwell.agentfile.builtins.memory import Notes
 from stepwell.events import STORED
 from stepwell.journal.codec import FORMAT, to_plain
 from stepwell.journal.location import open_journal
-from stepwell.testing import Recording, replay
+from stepwell.journal.postgres.upgrading import upgrade
+from stepwell.journal.postgres.url import PostgresUrl
+from stepwell.testing import Recording, ResponseCache, replay
 from tests.freeze import program
 from tests.support.postgres import postgres, postgres_url  # noqa: F401
 from tests.support.processes import stepwell, stepwell_json
 
 HERE = Path(__file__).parent
+DIGESTS = {1: "5684ab772be826fa"}
 OUTPUT = ["ghost", "right", "True", "Ben", "Paid."]
 
 
@@ -31,6 +37,11 @@ def stored(request):
 
 def lines(path):
     return [json.loads(line) for line in path.read_text(encoding="utf-8").split("\n") if line]
+
+
+def restore(path, url):
+    with psycopg.connect(url) as database:
+        database.execute(path.read_text(encoding="utf-8"))
 
 
 async def resumed(agent, journal, run_id):
@@ -54,8 +65,7 @@ async def test_a_sqlite_journal_opens_whole_and_resumes(stored):
 
 
 async def test_a_postgres_journal_upgrades_opens_whole_and_resumes(stored, postgres_url):  # noqa: F811
-    with psycopg.connect(postgres_url) as database:
-        database.execute((stored / "postgres.sql").read_text(encoding="utf-8"))
+    restore(stored / "postgres.sql", postgres_url)
     stepwell("db", "upgrade", "--journal", postgres_url)
     await check_journal(postgres_url, stored)
 
@@ -67,12 +77,37 @@ async def test_a_recording_replays_imports_and_resumes(stored):
     assert ((await resumed(program.day, None, recording.run_id)).output, program.writes) == (OUTPUT, [3])
 
 
-def test_a_vector_store_opens_whole_and_takes_more(stored):
-    vectors = VectorDB(stored / "vectors.db", model=program.Letters())
-    vectors.add_documents(["eee"])
-    hit = vectors.search("aaa", k=1)[0]
-    assert (hit.id, hit.text, hit.source, hit.metadata) == ("a", "banana salad", "a.md", {"year": 2026})
-    assert [vectors.search(text, k=1)[0].text for text in ("ooo", "ee")] == ["ooh oboe", "eee"]
+@pytest.mark.parametrize("kind", ["sqlite", "postgres"])
+def test_a_vector_store_opens_whole_and_takes_more(stored, kind, request):
+    place = stored / "vectors.db"
+    if kind == "postgres":
+        restore(stored / "vectors.sql", place := request.getfixturevalue("postgres_url"))
+    with VectorDB(place, model=program.Letters()) as vectors:
+        vectors.add_documents(["eee"])
+        hit = vectors.search("aaa", k=1)[0]
+        assert (hit.id, hit.text, hit.source, hit.metadata) == ("a", "banana salad", "a.md", {"year": 2026})
+        assert [vectors.search(text, k=1)[0].text for text in ("ooo", "ee")] == ["ooh oboe", "eee"]
+
+
+async def test_a_response_cache_still_answers(stored):
+    run = await program.cached(ResponseCache(None, stored / "replies.jsonl", frozen=True)).run("Look")
+    assert run.output == "Cached.", run.error
+
+
+def test_an_agents_notes_are_still_found(stored):
+    assert "Tea is at four." in Notes(stored / "notes.db", "clerk").memory_search(ToolContext(None, user="ana"), "tea")
+
+
+def test_an_eval_is_still_shown(stored):
+    result = stepwell_json("eval", "--show", "last", "--journal", stored / "evals.db", expect=None)
+    assert (result["passed"], [each["output"] for each in result["datasets"][0]["attempts"]]) == (False, ["A", "B"])
+
+
+@pytest.mark.parametrize("number", range(1, FORMAT + 1))
+def test_the_stored_files_are_as_they_were_written(number):
+    files = sorted((HERE / f"format-{number}").iterdir())
+    digest = hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()[:16]
+    assert digest == DIGESTS[number], "a changed format needs a new folder, beside the old ones"
 
 
 @pytest.mark.parametrize("name", ["events.jsonl", "recording.jsonl"])
@@ -103,3 +138,33 @@ async def test_a_newer_format_is_refused_untouched(name):
     with pytest.raises(StepwellError, match=r"format 99.*Upgrade"):
         await use()
     assert path.read_bytes() == before
+
+
+def test_a_newer_eval_is_refused_untouched():
+    path = Path(shutil.copy(HERE / f"format-{FORMAT}" / "evals.db", "evals.db"))
+    with contextlib.closing(sqlite3.connect(path)) as store, store:
+        store.execute("PRAGMA journal_mode = WAL")
+        store.execute("UPDATE events SET body = json_replace(body, '$.output.format', 99) WHERE type = 'run_finished'")
+    before = path.read_bytes()
+    assert "newer Stepwell. Upgrade" in stepwell("eval", "--show", "last", "--journal", path, expect=2).stderr
+    assert path.read_bytes() == before
+
+
+async def test_a_newer_postgres_is_refused_untouched(postgres_url):  # noqa: F811
+    def contents():
+        dump = subprocess.check_output(["pg_dump", postgres_url], text=True)
+        return [line for line in dump.split("\n") if not line.startswith("\\")]  # pg_dump writes a random key there
+
+    for name in ("postgres.sql", "vectors.sql"):
+        restore(HERE / f"format-{FORMAT}" / name, postgres_url)
+    with psycopg.connect(postgres_url) as database:
+        database.execute("UPDATE stepwell_journal.alembic_version SET version_num = '9999'")
+        database.execute("UPDATE stepwell_vectors_format SET version = 99")
+    before = contents()
+    with pytest.raises(StepwellError, match=r"revision 9999.*Upgrade Stepwell"):
+        await dataclasses.replace(program.cashier, journal=postgres_url).run("Pay")
+    with pytest.raises(StepwellError, match=r"revision 9999.*Upgrade Stepwell"):
+        upgrade(PostgresUrl.parse(postgres_url))
+    with pytest.raises(StepwellError, match=r"format 99.*Upgrade Stepwell"):
+        VectorDB(postgres_url, model=program.Letters(), collection="another").add_documents(["eee"])
+    assert contents() == before
