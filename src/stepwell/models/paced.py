@@ -38,7 +38,7 @@ class PacedModel(Wrapper):
         self.wanted, self._make, self._pace = wanted, make, pace
 
     @functools.cached_property
-    def _model(self) -> Model:
+    def _model(self) -> Model:  # type: ignore[override]
         return self._make(self.wanted)
 
     async def complete(self, request: Request, emit: Emit | None) -> Reply:
