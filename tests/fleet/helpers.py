@@ -1,8 +1,6 @@
-import asyncio
 import contextlib
 import json
 import os
-import time
 from pathlib import Path
 
 from stepwell.agent import entry
@@ -12,6 +10,7 @@ from stepwell.fleet.connection import Fleet
 from tests.fleet import shop
 from tests.support.model_server import ModelServer
 from tests.support.postgres import shared_postgres
+from tests.support.serving import eventually
 from tests.support.temporal import Workers, shared_temporal
 
 SHOP = Path(__file__).with_name("shop.py")
@@ -69,16 +68,6 @@ async def submit(prompt, agent=shop.agent, **options):
     return await entry.submit(agent, agent.open_journal(), prompt, options)
 
 
-async def eventually(condition, seconds=120):
-    deadline = time.monotonic() + seconds
-    while True:
-        value = condition()
-        if value := await value if asyncio.iscoroutine(value) else value:
-            return value
-        assert time.monotonic() < deadline, "the condition never came true"
-        await asyncio.sleep(0.05)
-
-
 async def reaches(run_id, status):
     journal = shop.agent.open_journal()
 
@@ -86,7 +75,7 @@ async def reaches(run_id, status):
         row = await journal.row(run_id)
         return row and row.status == status and row.wake_at is None
 
-    await eventually(has_stopped)
+    await eventually(has_stopped, 120)
     return Run.of(await load(journal, run_id))
 
 

@@ -1,6 +1,8 @@
 """Finding and building a run's agent on a worker."""
 
+import contextlib
 import os
+import threading
 from pathlib import Path
 
 import pytest
@@ -13,6 +15,7 @@ from stepwell.errors import UsageError
 from stepwell.fleet.agents import Agents, Code, naming_models
 from stepwell.journal.store import RunRow
 from tests.support.processes import write
+from tests.support.serving import eventually
 
 
 @pytest.fixture
@@ -96,3 +99,29 @@ def test_the_embedded_model_answers_only_when_it_is_named(own, setting, recorded
     for each in (agent, Agent(name="a sub-agent")):
         with pytest.raises(UsageError, match="It has no model"):
             override(each)
+
+
+async def test_an_import_that_hangs_fails_its_runs_and_holds_up_no_other_agent(monkeypatch):
+    monkeypatch.setattr("stepwell.fleet.agents.IMPORT_SECONDS", 0.05)
+    gate, imports = threading.Event(), []
+
+    def build(reference):
+        imports.append(name := reference["instructions"])
+        if name == "stuck":
+            gate.wait()
+        return Agent(name=name)
+
+    agents, row = Agents(build, Code()), RunRow("r")
+    for _ in range(2):
+        with pytest.raises(UsageError, match=r"taken over 0\.05 s"):
+            await agents.of(row, {"instructions": "stuck"})
+    monkeypatch.setattr("stepwell.fleet.agents.IMPORT_SECONDS", 60)
+    assert (await agents.of(row, {"instructions": "other"})).name == "other"
+    gate.set()
+
+    async def is_built():
+        with contextlib.suppress(UsageError):
+            return await agents.of(row, {"instructions": "stuck"})
+
+    assert (await eventually(is_built)).name == "stuck"
+    assert sorted(imports) == ["other", "stuck"]

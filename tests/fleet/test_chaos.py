@@ -11,8 +11,9 @@ import pytest
 
 from stepwell.agent.recorder import load
 from stepwell.journal.store import Query
-from tests.fleet.helpers import eventually, new_site, plan, shop, submit
+from tests.fleet.helpers import new_site, plan, shop, submit
 from tests.support.postgres import Postgres, shared_postgres
+from tests.support.serving import eventually
 
 WRITES = ("deposit", "balance")
 

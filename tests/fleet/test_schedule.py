@@ -10,11 +10,12 @@ from temporalio.worker import Worker
 from stepwell.errors import JournalError
 from stepwell.fleet import runner_at, schedule
 from stepwell.fleet import worker as workers
+from stepwell.fleet.attempt import ActivityAttempt
 from stepwell.fleet.connection import Fleet
-from stepwell.fleet.driving import Look, Takeover
+from stepwell.fleet.driving import Look
 from stepwell.journal.memory import MemoryJournal
 from stepwell.journal.store import RunRow
-from tests.fleet.helpers import eventually
+from tests.support.serving import eventually
 
 
 async def histories(client, workflow_id):
@@ -89,7 +90,7 @@ async def test_a_look_that_fails_is_retried_and_its_error_stays_out_of_temporal(
 
 async def test_a_look_that_temporal_has_given_up_on_seizes_nothing(site):
     """As when a worker thaws with a retry in its hands that has long since gone to another."""
-    fleet, tokens, seized = Fleet.at(os.environ["STEPWELL_FLEET"]), [], []
+    fleet, attempts, seized = Fleet.at(os.environ["STEPWELL_FLEET"]), [], []
 
     class Held(MemoryJournal):
         async def row(self, run_id):
@@ -101,17 +102,15 @@ async def test_a_look_that_temporal_has_given_up_on_seizes_nothing(site):
         async def seize(self, name):
             seized.append(name)
 
-    worker = workers.Worker(fleet, Held(), None, workers.Limits(1, None, 30, 1))
-    await worker.connect()
-
     async def take_over():
-        look = Look(Held(), None, "r", Takeover(0, lambda: worker._is_current(tokens[0])))
+        look = Look(Held(), None, "r", attempts[0])
         look.draining.set()
         await look.take()
 
     @activity.defn(name=schedule.LOOK)
     async def look(run_id: str) -> None:
-        tokens.append(activity.info().task_token)
+        attempts.append(ActivityAttempt(client, patience=0))
+        attempts[0].is_retry = True
         await take_over()
 
     client = await fleet.connect()

@@ -17,9 +17,10 @@ from stepwell.errors import UsageError
 from stepwell.fleet.runner import TemporalRunner
 from stepwell.messages import ToolSpec
 from stepwell.serve.service import Service
-from tests.fleet.helpers import SHOP, eventually, plan, reaches, shop, submit, workflow_of
+from tests.fleet.helpers import SHOP, plan, reaches, shop, submit, workflow_of
 from tests.support.model_server import error
 from tests.support.processes import stepwell, stepwell_json, write
+from tests.support.serving import eventually
 
 WHO = plan(("whoami", {}))
 
@@ -60,6 +61,29 @@ def test_run_and_resume_on_the_command_line(fleet):
     paused = stepwell_json("run", plan(("refund", {"order": "cli"})), "--agent", SHOP, expect=3)
     done = stepwell("resume", paused["id"], "--approve")
     assert (done.stdout, fleet.writer_of("refund:cli")) == ("refunded\n", fleet.started[0])
+
+
+@pytest.mark.parametrize("verdict", ["--approve", "--deny"])
+async def test_a_plain_decision_needs_neither_the_code_nor_the_key(fleet, monkeypatch, verdict):
+    agent = Agent()
+    agent.reference = {"agent": str(write("vanishes.py", SHOP.read_text()).resolve())}
+    run = await agent.run(plan(("refund", {"order": verdict})))
+    os.remove("vanishes.py")  # the worker has imported it
+    monkeypatch.delenv("OPENAI_BASE_URL")
+    assert "checked by the agent's code" in stepwell("resume", run.id, "--result", "1", expect=2).stderr
+    assert stepwell_json("resume", run.id, verdict)["status"] == "finished"
+    assert fleet.ledger.count(f"refund:{verdict}") == (verdict == "--approve")
+
+
+async def test_a_decision_that_the_code_checks_needs_no_key(fleet, monkeypatch):
+    inner = plan(("refund", {"order": "first"}), ("refund", {"order": "second"}))
+    run = await shop.manager.run(plan(("shop", {"prompt": inner})))
+    monkeypatch.delenv("OPENAI_BASE_URL")
+    refused = stepwell("resume", run.id, "--approve", "--arguments", '{"order": []}', expect=2)
+    assert "The call still waits" in refused.stderr
+    stepwell("resume", run.id, "--approve", "--arguments", '{"order": "edited"}', expect=3)
+    assert stepwell_json("resume", run.id, "--result", '"by hand"', "--max-steps", 9)["output"] == "by hand"
+    assert fleet.writer_of("refund:edited") is fleet.started[0]
 
 
 def test_an_eval_sends_the_runs_that_a_worker_can_find(fleet):
@@ -222,7 +246,14 @@ async def test_an_agent_that_no_worker_could_find_is_refused_before_anything_is_
 
 @pytest.mark.parametrize(
     ("source", "cause"),
-    [(None, "It has no .*--code FOLDER"), ("1 / 0", "line 1: ZeroDivisionError"), ("agent = 1", "is a int")],
+    [
+        (None, "It has no .*--code FOLDER"),
+        ("1 / 0", "line 1: ZeroDivisionError"),
+        ("agent = 1", "is a int"),
+        ("import asyncio\nraise asyncio.CancelledError", "CancelledError"),
+        ("raise KeyboardInterrupt", "KeyboardInterrupt"),
+        ("raise BaseException('odd')", "odd"),
+    ],
 )
 async def test_an_agent_that_cannot_be_built_fails_its_run_once(fleet, tmp_path, source, cause):
     if source:

@@ -10,8 +10,9 @@ import pytest
 from stepwell import Agent
 from stepwell.agent import runner
 from stepwell.fleet.connection import FleetError
-from tests.fleet.helpers import SHOP, eventually, new_site, plan, reaches, shop, submit
-from tests.support.processes import stepwell, stepwell_json
+from tests.fleet.helpers import SHOP, new_site, plan, reaches, shop, submit
+from tests.support.processes import stepwell, stepwell_json, write
+from tests.support.serving import eventually
 from tests.support.temporal import Temporal
 
 QUICK = ("--heartbeat-timeout", 2)
@@ -160,3 +161,41 @@ def test_the_embedded_model_answers_on_a_worker_only_when_it_is_named(site):
     refused = stepwell_json("run", "What is the capital of France?", expect=1)
     assert "It has no model" in refused["error"]
     assert "Paris" in stepwell("resume", refused["id"], "--model", "local", timeout=280).stdout
+
+
+KILLERS = {
+    "exit": "import os\nos._exit(7)",
+    "segfault": "import ctypes, resource\nresource.setrlimit(resource.RLIMIT_CORE, (0, 0))\nctypes.string_at(0)",
+    "toolset": """
+        import os
+        from stepwell import Agent
+
+        class Deadly:
+            name = "deadly"
+
+            async def get_tools(self):
+                os._exit(7)
+
+        agent = Agent(tools=[Deadly()])
+        """,
+}
+
+
+@pytest.mark.parametrize("how", ["exit", *(pytest.param(how, marks=pytest.mark.slow) for how in list(KILLERS)[1:])])
+async def test_an_agent_whose_set_up_kills_its_workers_is_paused(site, how):
+    agent = Agent()
+    agent.reference = {"agent": str(write("deadly.py", KILLERS[how]).resolve())}
+    run_id, journal = await submit("hello", agent), agent.open_journal()
+
+    async def is_paused_under_a_supervisor():
+        if not site.started or site.started[-1].poll() is not None:
+            site.start("--heartbeat-timeout", 1)
+        return len(site.started) > 6 or (await journal.row(run_id)).status == "paused"
+
+    await eventually(is_paused_under_a_supervisor, 240)
+    assert len(site.started) <= 4
+    assert "died 3 times in a row while importing" in (await reaches(run_id, "paused")).reason
+    assert how != "segfault" or 'deadly.py", line 3' in site.started[0].said
+    write("mended.py", "from stepwell import Agent\nagent = Agent()")
+    agent.reference = {"agent": os.path.abspath("mended.py")}
+    assert (await agent.resume(run_id)).output == "echo hello"

@@ -13,10 +13,12 @@ import argparse
 import asyncio
 from collections.abc import Sequence
 
+from stepwell.agent.agent import Agent
 from stepwell.agent.recorder import holding
 from stepwell.agent.run import Run
+from stepwell.agent.runner import configured_runner
 from stepwell.agent.waiting import waiting_calls
-from stepwell.cli.agent_options import add_agent_options, reference_from
+from stepwell.cli.agent_options import add_agent_options, build_agent, reference_from
 from stepwell.cli.asking import json_object, json_value, user
 from stepwell.cli.driving import drive_and_report
 from stepwell.cli.journal_options import add_journal_options
@@ -25,7 +27,10 @@ from stepwell.cli.sources import recorded_run
 from stepwell.cli.wording import signature
 from stepwell.errors import UsageError
 from stepwell.events import Decision, Pending
-from stepwell.journal.store import RunRow
+from stepwell.fleet.remote import RemoteAgent
+from stepwell.journal.location import open_journal
+from stepwell.journal.lookups import driving_run, reference_of
+from stepwell.journal.store import RunRow, find_run
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -56,7 +61,7 @@ def execute(options: argparse.Namespace) -> int:
     if options.call and not deciding:
         raise UsageError("--call goes with --approve, --deny, --retry or --result.")
     if options.all:
-        if options.run or deciding or any(reference_from(options).values()):
+        if options.run or deciding or _has_agent_flags(options):
             raise UsageError(
                 "--all goes on with each run as it was recorded. Leave out RUN, decisions and agent flags."
             )
@@ -66,7 +71,7 @@ def execute(options: argparse.Namespace) -> int:
     if not options.run:
         raise UsageError("Say which run: stepwell resume RUN (an id, or last), or stepwell resume --all")
     with reserved_stdout() as stdout:
-        agent, row = asyncio.run(recorded_run(options.run, options))
+        agent, row = asyncio.run(_agent_and_run(options))
 
         async def begin(printer: LivePrinter) -> Run:
             journal, decisions = agent.open_journal(), []
@@ -79,6 +84,23 @@ def execute(options: argparse.Namespace) -> int:
             return await agent.resume(row.id, *decisions, on_event=printer)
 
         return drive_and_report(agent, begin, stdout, as_json=options.json)
+
+
+def _has_agent_flags(options: argparse.Namespace) -> bool:
+    return any(value is not None for value in reference_from(options, {}).values())
+
+
+async def _agent_and_run(options: argparse.Namespace) -> tuple[Agent, RunRow]:
+    if not (runner := configured_runner()):
+        return await recorded_run(options.run, options)
+    if not _has_agent_flags(options):
+        journal = open_journal(options.journal, create=False)
+        row = await driving_run(journal, await find_run(journal, options.run))
+        recorded = await reference_of(journal, row.id)
+        if row.model and recorded and not recorded.get("imported"):
+            return RemoteAgent(runner, journal, row, recorded, lambda: build_agent(recorded)), row
+    agent, row = await recorded_run(options.run, options)
+    return RemoteAgent(runner, agent.open_journal(), row, agent.reference, lambda: agent), row
 
 
 def _chosen(waiting: Sequence[Pending], names: Sequence[str], row: RunRow) -> list[Pending]:

@@ -9,6 +9,8 @@ SIGTERM or Ctrl-C drains: runs finish their calls and go on elsewhere. A second 
 
 import argparse
 import asyncio
+import contextlib
+import faulthandler
 import logging
 import math
 import signal
@@ -117,6 +119,8 @@ def _log_to_stderr() -> None:
     log = logging.getLogger("stepwell")
     log.addHandler(_Notes())
     log.propagate = False
+    with contextlib.suppress(OSError, RuntimeError):  # stderr is not a file
+        faulthandler.enable()  # so that a crash in a native library names the line that called it
     logging.getLogger("stepwell.fleet").setLevel(logging.INFO)
     logging.getLogger("temporalio.activity").setLevel(logging.ERROR)  # it would repeat each failure, with a traceback
     warnings.filterwarnings("ignore", "Cannot find activity to cancel")  # a look that timed out has ended since

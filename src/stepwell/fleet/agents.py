@@ -1,11 +1,12 @@
 """From the reference that a run recorded to this worker's agent."""
 
 import asyncio
+import contextlib
 import functools
 import json
 import os
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from stepwell.models.choose import configured_model
 from stepwell.threads import ThreadCall
 
 KEPT_AGENTS = 256
+IMPORT_SECONDS = 300.0
 Build = Callable[[Mapping[str, Any]], Agent]
 _NAMED = re.compile(r"(.+?)(:[^:/\\]+)?", re.DOTALL)
 
@@ -90,8 +92,11 @@ class Agents:
         self._build, self._code = build, code
         self._built: dict[str, tuple[Agent, bool]] = {}
         self._importing = asyncio.Lock()
+        self._stuck: dict[str, ThreadCall[tuple[Agent, bool]]] = {}
 
-    async def of(self, row: RunRow, reference: Mapping[str, Any]) -> Agent:
+    async def of(
+        self, row: RunRow, reference: Mapping[str, Any], before_import: Callable[[], Awaitable[None]] | None = None
+    ) -> Agent:
         if not reference:
             raise UsageError("The run does not say where its agent is defined. Resume it with: --agent FILE.py:NAME")
         if reference.get("imported"):
@@ -99,8 +104,10 @@ class Agents:
         key = json.dumps(reference, sort_keys=True)
         if key not in self._built:
             async with self._importing:
-                if key not in self._built:  # in a thread, since a slow import would stop the heartbeats
-                    self._built[key] = await ThreadCall(functools.partial(self._new, reference)).result()
+                if key not in self._built:
+                    if before_import:
+                        await before_import()
+                    self._built[key] = await self._in_time(key, reference)
         agent, is_a_guess = self._built[key] = self._built.pop(key)
         if len(self._built) > KEPT_AGENTS:
             del self._built[next(iter(self._built))]
@@ -110,6 +117,18 @@ class Agents:
                 "Say exactly where that is, with: --code THEIR_FOLDER=FOLDER"
             )
         return agent
+
+    async def _in_time(self, key: str, reference: Mapping[str, Any]) -> tuple[Agent, bool]:
+        """In a thread, since a slow import would stop the heartbeats. One that hangs must not hold up other agents."""
+        stuck = self._stuck.pop(key, None)
+        call = stuck or ThreadCall(functools.partial(self._new, reference))
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(0 if stuck else IMPORT_SECONDS):
+                await call.result()
+        if not call.outcome.done():
+            self._stuck[key] = call
+            raise UsageError(f"Importing it has taken over {IMPORT_SECONDS:g} s. Move the slow work into a tool.")
+        return call.outcome.result()
 
     def _new(self, reference: Mapping[str, Any]) -> tuple[Agent, bool]:
         agent = self._build(self._code.moved(reference))

@@ -2,17 +2,18 @@
 
 import asyncio
 import contextlib
+import functools
 import logging
+import random
 import threading
 import time
-from collections.abc import Awaitable, Callable
-from typing import NamedTuple
+from typing import Protocol
 
 from stepwell import events, overrides
 from stepwell.agent import entry, outside
 from stepwell.agent.agent import Agent
 from stepwell.agent.decide import lost_calls
-from stepwell.agent.due import is_due
+from stepwell.agent.due import MAX_DEATHS, is_due
 from stepwell.agent.loop import stop
 from stepwell.agent.open_call import child_id
 from stepwell.agent.recorder import Recorder, holding, load
@@ -27,29 +28,42 @@ from stepwell.journal.store import Journal, RunRow
 log = logging.getLogger("stepwell.fleet")
 
 WORKER_LOST = "its worker stopped answering while it ran; if that worker is only frozen, the call may still take effect"
+KILLS_ITS_WORKER = (
+    f"Its worker died {MAX_DEATHS} times in a row while importing or setting up its agent, so it is not resumed again "
+    "unasked. Find out why in the workers' logs, then resume it."
+)
 BUSY_SECONDS = 2.0
 LONGEST_TIMER = 365 * 86400.0
 _BRIEF_WAITS = (0.01, 0.03, 0.1, 0.3)
 
 
-class Takeover(NamedTuple):
-    """Temporal has given up on an earlier look, whose worker may still hold the run."""
+class Attempt(Protocol):
+    """Temporal's side of a look."""
 
+    is_retry: bool
+    """Temporal has given up on an earlier attempt, whose worker may still hold the run."""
     patience: float
-    is_current: Callable[[], Awaitable[bool]]
-    """Whether Temporal still counts on this look. It does not if this worker has been frozen too."""
+
+    async def is_current(self) -> bool:
+        """Whether Temporal still counts on this attempt. It does not if this worker has been frozen too."""
+
+    def deaths_at(self, seq: int) -> int:
+        """How many workers have died setting up the run since its event `seq`."""
+
+    async def begin_set_up(self, seq: int) -> None:
+        """If this worker dies before the run has another event, that is one more."""
 
 
 class Look:
-    def __init__(self, journal: Journal, agents: Agents, run_id: str, takeover: Takeover | None) -> None:
+    def __init__(self, journal: Journal, agents: Agents, run_id: str, attempt: Attempt) -> None:
         self.draining = threading.Event()
-        self._journal, self._agents, self._run_id, self._takeover = journal, agents, run_id, takeover
+        self._journal, self._agents, self._run_id, self._attempt = journal, agents, run_id, attempt
 
     async def take(self) -> float | None:
         """The seconds until the next look, or None if only a person can make the run due again."""
         drives_here.set(True)
-        if self._takeover:
-            await self._take_over(self._takeover)
+        if self._attempt.is_retry:
+            await self._take_over()
         for wait in _BRIEF_WAITS:  # whoever woke the run may not have let go of it yet
             if self.draining.is_set():
                 return 0.0
@@ -58,16 +72,16 @@ class Look:
             await asyncio.sleep(wait)
         return BUSY_SECONDS
 
-    async def _take_over(self, takeover: Takeover) -> None:
+    async def _take_over(self) -> None:
         journal, run_id = self._journal, self._run_id
         if not (row := await journal.row(run_id)):
             return
         # A worker that lost only Temporal lets go by itself, after its call. That leaves no outcome unknown.
-        deadline = time.monotonic() + takeover.patience
+        deadline = time.monotonic() + self._attempt.patience
         while not (release := await journal.hold(run_id)):
             if time.monotonic() > deadline or self.draining.is_set():
                 seize = getattr(journal, "seize", None)
-                if seize and await takeover.is_current() and await seize(run_id):
+                if seize and await self._attempt.is_current() and await seize(run_id):
                     log.warning("Run %s is taken from a worker that stopped answering.", run_id)
                 break
             await asyncio.sleep(0.25)
@@ -89,17 +103,34 @@ class Look:
                 return None
             if row.status != "running" and not is_due(row):
                 return _seconds_until(row.wake_at)
+        if (deaths := self._attempt.deaths_at(row.seq)) >= MAX_DEATHS:
+            log.error("Run %s is paused. %s", run_id, KILLS_ITS_WORKER)
+            return await self._end(row, events.RunPaused(KILLS_ITS_WORKER))
+        if deaths and not await self._give_way():
+            return 0.0
         try:
             return await self._drive(row)
         except JournalError:
             raise
-        except (Exception, SystemExit) as error:
+        except BaseException as error:
+            if isinstance(error, GeneratorExit) or (task := asyncio.current_task()) is None or task.cancelling():
+                raise
             cause = str(error) if isinstance(error, StepwellError) else f"{type(error).__name__}: {error}"
             log.error("Run %s failed: %s", run_id, cause, exc_info=not isinstance(error, StepwellError))
-            return await self._fail(row, f"A worker could not set up the agent. {cause}")
+            return await self._end(row, events.RunFailed(f"A worker could not set up the agent. {cause}", "error"))
+
+    async def _give_way(self) -> bool:
+        """Runs that lost their worker with this one get ahead first, or they would be paused too. False on a drain."""
+        until = time.monotonic() + self._attempt.patience * random.uniform(0.5, 1.5)
+        while time.monotonic() < until and not self.draining.is_set():
+            await asyncio.sleep(0.1)
+        return not self.draining.is_set()
 
     async def _drive(self, row: RunRow) -> float | None:
-        agent = await self._agents.of(row, await reference_of(self._journal, row.id))
+        begin_set_up = functools.partial(self._attempt.begin_set_up, row.seq)
+        agent = await self._agents.of(row, await reference_of(self._journal, row.id), begin_set_up)
+        if self._attempt.is_retry:  # toolsets and models run the user's code too. A first attempt is spared the request
+            await begin_set_up()
         if row.steps and row.status in ("running", "interrupted"):
             await self._note_lost_calls(row.id, agent)
         with overrides.overriding(naming_models(agent, row.model)):
@@ -125,14 +156,14 @@ class Look:
                     inner = tool.agent_for(call.arguments) if isinstance(tool, AgentTool) else None
                     await self._note_lost_calls(child, inner)
 
-    async def _fail(self, row: RunRow, reason: str) -> float | None:
+    async def _end(self, row: RunRow, ending: events.Event) -> float | None:
         """Another try would only fail again. An error inside the loop is already recorded, and the run not due."""
         async with holding(self._journal, row.id):
             recorder = Recorder(self._journal, row.id, await load(self._journal, row.id))
             state = recorder.state
             if state.status == "running" or is_due(state.row):
                 recorder.record(events.RunResumed())
-                stop(recorder, {}, events.RunFailed(reason, "error"), WORKER_LOST)
+                stop(recorder, {}, ending, WORKER_LOST)
                 await recorder.commit()
             return _seconds_until(state.wake_at)
 

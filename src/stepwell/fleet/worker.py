@@ -9,15 +9,16 @@ from datetime import timedelta
 from temporalio import activity
 from temporalio.api.workflowservice.v1 import DescribeNamespaceRequest
 from temporalio.exceptions import ApplicationError
-from temporalio.service import RPCError, RPCStatusCode
+from temporalio.service import RPCError
 from temporalio.worker import Worker as TemporalWorker
 
 from stepwell import __version__
 from stepwell.agent import outside
 from stepwell.errors import StepwellError
 from stepwell.fleet.agents import Agents
+from stepwell.fleet.attempt import ActivityAttempt
 from stepwell.fleet.connection import PATIENCE, Fleet
-from stepwell.fleet.driving import Look, Takeover
+from stepwell.fleet.driving import Look
 from stepwell.fleet.schedule import CANCEL, LOOK, Schedule
 from stepwell.journal.store import Journal, Query
 
@@ -111,8 +112,8 @@ class Worker:
     async def _look(self, run_id: str) -> float | None:
         info = activity.info()
         timeout = info.heartbeat_timeout.total_seconds() if info.heartbeat_timeout else self._limits.heartbeat_timeout
-        takeover = Takeover(timeout / 3, lambda: self._is_current(info.task_token)) if info.attempt > 1 else None
-        look = Look(self._journal, self._agents, run_id, takeover)
+        attempt = ActivityAttempt(self._client, patience=timeout / 3)
+        look = Look(self._journal, self._agents, run_id, attempt)
         if self._draining.is_set():
             look.draining.set()
         task = asyncio.create_task(look.take(), context=contextvars.Context())
@@ -121,12 +122,14 @@ class Worker:
         while not task.done():
             try:
                 if not (await asyncio.wait([task], timeout=timeout / _BEATS_PER_TIMEOUT))[0]:
-                    activity.heartbeat()
+                    attempt.beat()
             except asyncio.CancelledError:  # Temporal no longer counts on this worker, which is no reason to cancel
                 look.draining.set()
                 await asyncio.wait([task])
+        if task.cancelled() or task.exception():
+            attempt.survived()
         if task.cancelled():
-            if takeover:  # only a retry may take the run from its holder
+            if attempt.is_retry:  # only a retry may take the run from its holder
                 raise ApplicationError("The worker shut down.")
             return 0.0
         if error := task.exception():
@@ -140,16 +143,6 @@ class Worker:
                 await outside.cancel(self._journal, run_id)
         except Exception as error:  # noqa: BLE001
             raise _without_content(run_id, error) from None
-
-    async def _is_current(self, task_token: bytes) -> bool:
-        """Unlike `activity.heartbeat`, this waits for the answer."""
-        try:
-            await self._client.get_async_activity_handle(task_token=task_token).heartbeat(rpc_timeout=_TIMEOUT)
-        except RPCError as error:
-            if error.status != RPCStatusCode.NOT_FOUND:
-                raise
-            return False
-        return True
 
 
 def _without_content(run_id: str, error: BaseException) -> ApplicationError:
