@@ -52,7 +52,7 @@ services:
         condition: service_healthy
 
   postgres:
-    image: postgres:17
+    image: postgres:18
     command: [postgres, -c, max_connections=300]
     restart: unless-stopped
     environment:
@@ -60,7 +60,7 @@ services:
       JOURNAL_PASSWORD: ${JOURNAL_PASSWORD:?choose a password for the journal's role}
       TEMPORAL_PASSWORD: ${TEMPORAL_PASSWORD:?choose a password for Temporal's role}
     volumes:
-      - postgres:/var/lib/postgresql/data
+      - postgres:/var/lib/postgresql
       - ./databases.sql:/docker-entrypoint-initdb.d/databases.sql:ro
     healthcheck:
       test: [CMD, pg_isready, --host, 127.0.0.1] # over TCP, which is shut until databases.sql has run

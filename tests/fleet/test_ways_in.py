@@ -63,16 +63,16 @@ def test_run_and_resume_on_the_command_line(fleet):
     assert (done.stdout, fleet.writer_of("refund:cli")) == ("refunded\n", fleet.started[0])
 
 
-@pytest.mark.parametrize("verdict", ["--approve", "--deny"])
-async def test_a_plain_decision_needs_neither_the_code_nor_the_key(fleet, monkeypatch, verdict):
+async def test_a_plain_decision_needs_neither_the_code_nor_the_key(fleet, monkeypatch):
     agent = Agent()
     agent.reference = {"agent": str(write("vanishes.py", SHOP.read_text()).resolve())}
-    run = await agent.run(plan(("refund", {"order": verdict})))
+    run = await agent.run(plan(("refund", {"order": "denied"}), ("refund", {"order": "approved"})))
     os.remove("vanishes.py")  # the worker has imported it
     monkeypatch.delenv("OPENAI_BASE_URL")
     assert "checked by the agent's code" in stepwell("resume", run.id, "--result", "1", expect=2).stderr
-    assert stepwell_json("resume", run.id, verdict)["status"] == "finished"
-    assert fleet.ledger.count(f"refund:{verdict}") == (verdict == "--approve")
+    stepwell("resume", run.id, "--deny", expect=3)
+    assert stepwell_json("resume", run.id, "--approve")["output"] == "refunded"
+    assert [fleet.ledger.count(f"refund:{order}") for order in ("denied", "approved")] == [0, 1]
 
 
 async def test_a_decision_that_the_code_checks_needs_no_key(fleet, monkeypatch):
