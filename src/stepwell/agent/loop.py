@@ -11,10 +11,9 @@ from stepwell.agent.concluding import conclude
 from stepwell.agent.decide import CRASHED, Ask, Conclude, Pause, RunCalls, decide, lost_calls
 from stepwell.agent.driver import Driver
 from stepwell.agent.recorder import Recorder
+from stepwell.agent.stops import StopWatch
 from stepwell.errors import Blocked, JournalError
 from stepwell.tools.tool import AnyTool
-
-STOP_POLL_SECONDS = 0.2
 
 
 async def take_turns(driver: Driver) -> None:
@@ -30,12 +29,12 @@ async def take_turns(driver: Driver) -> None:
         match action:
             case Ask() | RunCalls() if driver.must_let_go:
                 return driver.record(events.RunQueued())
-            case Ask(after):
-                await ask(driver, after)
-            case RunCalls(calls):
-                await run_calls(driver, calls)
-            case Conclude(answer):
-                await conclude(driver, answer)
+            case Ask():
+                await ask(driver, action.after)
+            case RunCalls():
+                await run_calls(driver, action.calls)
+            case Conclude():
+                await conclude(driver, action.answer)
             case Pause():
                 await pause(driver)
             case event:
@@ -57,9 +56,7 @@ def _warn_of_cost(driver: Driver) -> None:
 
 async def drive(driver: Driver, prompt: events.Prompt | None = None) -> None:
     """Go on until the run ends or pauses, and record how it stopped, whatever stops it."""
-    task = asyncio.current_task()
-    assert task is not None
-    watcher = asyncio.create_task(_cancel_on_request(driver, task))
+    watch = StopWatch(driver.journal, driver.run_id)
     try:
         if prompt:
             await prepare(driver, prompt)
@@ -69,12 +66,12 @@ async def drive(driver: Driver, prompt: events.Prompt | None = None) -> None:
     except JournalError:
         raise
     except (asyncio.CancelledError, KeyboardInterrupt):
-        if driver.must_let_go and not _was_asked(watcher):
+        if driver.must_let_go and not watch.was_asked:
             stop(driver, driver.setup.tools, events.RunQueued(), "its process shut down while it ran")
         else:
             stop(driver, driver.setup.tools, events.RunCancelled(), "it was cancelled while it ran")
         await driver.commit()
-        if not _was_asked(watcher):
+        if not watch.was_asked:
             raise
     except Exception as error:
         blocked = isinstance(error, Blocked)
@@ -84,15 +81,9 @@ async def drive(driver: Driver, prompt: events.Prompt | None = None) -> None:
         if not blocked:
             raise
     finally:
-        if not watcher.cancel() and _was_asked(watcher):
-            task.uncancel()
+        watch.close()
     await driver.commit()
     await driver.settle()
-
-
-def _was_asked(watcher: asyncio.Task[None]) -> bool:
-    """A loop that closes cancels the watcher too, which is not a person's request."""
-    return watcher.done() and not watcher.cancelled()
 
 
 def stop(recorder: Recorder, tools: Mapping[str, AnyTool], ending: events.Event, cause: str) -> None:
@@ -100,15 +91,3 @@ def stop(recorder: Recorder, tools: Mapping[str, AnyTool], ending: events.Event,
         for lost in lost_calls(recorder.state.frame.unanswered, tools, cause):
             recorder.record(lost)
         recorder.record(ending)
-
-
-async def _cancel_on_request(driver: Driver, task: asyncio.Task[object]) -> None:
-    """Returns only after cancelling `task`."""
-    while True:
-        await asyncio.sleep(STOP_POLL_SECONDS)
-        try:
-            if await driver.journal.stop_requested(driver.run_id):
-                task.cancel()
-                return
-        except JournalError:
-            continue  # the driver's own next commit will report it

@@ -8,9 +8,9 @@ from dataclasses import asdict, dataclass
 from typing import Any, Self
 
 from stepwell import events, plain
-from stepwell.agent.loop import STOP_POLL_SECONDS
 from stepwell.agent.recorder import Recorder, holding, load
 from stepwell.agent.state import State
+from stepwell.agent.stops import STOP_POLL_SECONDS
 from stepwell.errors import JournalError
 from stepwell.evals.attempts import Job, attempt, plan
 from stepwell.evals.results import EVAL, FORMAT, Attempt, EvalResult, as_stored, output_of
