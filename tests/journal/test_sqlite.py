@@ -1,5 +1,6 @@
 import asyncio
 import contextlib
+import errno
 import os
 import shutil
 import sqlite3
@@ -264,3 +265,28 @@ async def test_a_write_that_arrives_just_as_a_sync_ends_starts_the_next(monkeypa
     for number in range(3):
         await journal.append(RunRow(f"r{number}", seq=1), [events.RunStarted(seq=1)], durable=True)
     assert len(syncs) == 3
+
+
+async def test_a_failed_sync_fails_all_who_waited_for_it_and_no_later_write(monkeypatch):
+    journal, began, go_on = open_journal(), threading.Event(), threading.Event()
+    releases = [await journal.hold(f"r{number}") for number in range(4)]
+
+    def fail_once(descriptor):
+        if not began.is_set():
+            began.set()
+            go_on.wait(30)
+            raise OSError(errno.EIO, "Input/output error")
+
+    def write(name):
+        return asyncio.create_task(journal.append(RunRow(name, seq=1), [events.RunStarted(seq=1)], durable=True))
+
+    monkeypatch.setattr(os, "fdatasync", fail_once, raising=False)
+    writes = [write("r0"), write("r1"), write("r2")]
+    await asyncio.to_thread(began.wait, 30)
+    writes[1].cancel()
+    writes.append(write("r3"))
+    go_on.set()
+    outcomes = await asyncio.gather(*writes, return_exceptions=True)
+    assert list(map(type, outcomes)) == [JournalError, asyncio.CancelledError, JournalError, type(None)]
+    for release in releases:
+        release()

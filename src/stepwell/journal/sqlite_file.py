@@ -3,7 +3,6 @@
 A commit only writes to the operating system's cache, in tens of microseconds, so it runs on the
 loop. What can take long does not: waiting for another process's lock is an async sleep, and
 checkpoints run in threads. So do syncs, unless the disk has proved quick and no other run is in progress.
-Runs that write in the same turn of the loop share one transaction, and those that wait for the disk share one sync.
 """
 
 import asyncio
@@ -19,9 +18,9 @@ from typing import TypeVar
 
 from stepwell.errors import JournalError
 from stepwell.journal.locks import SqlitePins
+from stepwell.journal.sqlite_turns import Turns, Work
 
 T = TypeVar("T")
-Work = Callable[[sqlite3.Connection], object]
 
 APPLICATION_ID = int.from_bytes(b"StpW")
 LOCK_PATIENCE = 10.0
@@ -50,9 +49,8 @@ class SqliteFile:
         self._schema = schema
         self._version = version
         self._connection: sqlite3.Connection | None = None
-        self._commits = self._synced_commits = 0
-        self._groups: dict[asyncio.AbstractEventLoop, list[tuple[Work, asyncio.Future[bool]]]] = {}
-        self._syncs: dict[asyncio.AbstractEventLoop, asyncio.Future[None]] = {}
+        self._commits = 0
+        self._turns = Turns(self._commit_all, self._sync)
         self._last_sync = math.inf
         self._checkpointing = False
         self.mutex = threading.Lock()
@@ -62,16 +60,15 @@ class SqliteFile:
         return await self._transact("BEGIN", work)
 
     async def write(self, work: Work, *, durable: bool = False, alone: bool = True) -> None:
-        if alone or not await self._join_group(work):
-            await self._transact("BEGIN IMMEDIATE", work)
-        with self.mutex:
-            wanted = self._commits = self._commits + 1
         try:
-            if durable and alone and self._last_sync < QUICK_SYNC:
-                self._sync()  # handing it to a thread would cost more than it does
-            while durable and self._synced_commits < wanted:
-                await asyncio.shield(self._shared_sync())
-            if wanted % _COMMITS_PER_SIZE_CHECK == 1 and self._wal_is_large():
+            if alone or not await self._turns.join(work, durable):
+                await self._transact("BEGIN IMMEDIATE", work)
+                if durable and alone and self._last_sync < QUICK_SYNC:
+                    self._sync()  # handing it to a thread would cost more than it does
+                elif durable:
+                    await self._turns.synced()
+            self._commits += 1
+            if self._commits % _COMMITS_PER_SIZE_CHECK == 1 and self._wal_is_large():
                 await asyncio.to_thread(self._checkpoint)
         except OSError as error:
             raise self.explain(error) from error
@@ -97,7 +94,9 @@ class SqliteFile:
                     connection = self._connection or self._connect()
                     with connection:
                         connection.execute(begin)
-                        return work(connection)
+                        result = work(connection)
+                        connection.execute("COMMIT")  # as a statement it is prepared only once
+                        return result
             except (sqlite3.Error, OSError) as error:
                 busy = _code(error) in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_PROTOCOL)
                 if not busy or time.monotonic() > deadline:
@@ -105,34 +104,14 @@ class SqliteFile:
             await asyncio.sleep(pause)
             pause = min(pause * 2, 0.01)
 
-    def _join_group(self, work: Work) -> asyncio.Future[bool]:
-        """False if the group failed for any reason. Each member then tries alone, and so gets its own error."""
-        loop = asyncio.get_running_loop()
-        if loop not in self._groups:
-            self._groups[loop] = []
-            loop.call_soon(self._commit_group, loop)
-        self._groups[loop].append((work, committed := loop.create_future()))
-        return committed
-
-    def _commit_group(self, loop: asyncio.AbstractEventLoop) -> None:
-        members, succeeded = [member for member in self._groups.pop(loop) if not member[1].cancelled()], False
-        try:
-            with contextlib.suppress(Exception), self.mutex:
-                with (connection := self._connection or self._connect()):
-                    connection.execute("BEGIN IMMEDIATE")
-                    for work, _ in members:
-                        work(connection)
-                succeeded = True
-        finally:
-            for _, committed in members:
-                committed.set_result(succeeded)
-
-    def _shared_sync(self) -> asyncio.Future[None]:
-        loop = asyncio.get_running_loop()
-        if loop not in self._syncs or self._syncs[loop].done():  # awaiting one that is done would never yield
-            sync = self._syncs[loop] = loop.run_in_executor(None, self._sync)
-            sync.add_done_callback(lambda _: self._syncs.get(loop) is sync and self._syncs.pop(loop))
-        return self._syncs[loop]
+    def _commit_all(self, works: list[Work]) -> bool:
+        with contextlib.suppress(Exception), self.mutex:
+            with (connection := self._connection or self._connect()):
+                connection.execute("BEGIN IMMEDIATE")
+                for work in works:
+                    work(connection)
+            return True
+        return False
 
     def _connect(self) -> sqlite3.Connection:
         create_private(Path(self.path))
@@ -184,7 +163,7 @@ class SqliteFile:
 
     def _sync(self) -> None:
         """What `synchronous=FULL` adds to a commit, done without holding the write lock."""
-        covered, began, log = self._commits, time.monotonic(), None
+        began, log = time.monotonic(), None
         try:
             with self.mutex:
                 with contextlib.suppress(FileNotFoundError):  # a closed log was checkpointed, which synced it
@@ -196,7 +175,6 @@ class SqliteFile:
                     )
             if log is not None:
                 getattr(os, "fdatasync", os.fsync)(log)
-            self._synced_commits = max(self._synced_commits, covered)
         finally:
             self._last_sync = time.monotonic() - began
             if log is not None:
