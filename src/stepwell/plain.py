@@ -24,7 +24,11 @@ def _defaults(kind: type, left_out: tuple[str, ...]) -> list[tuple[str, object]]
 def fields_of(record: object, left_out: tuple[str, ...] = ()) -> dict[str, Any]:
     """The fields of one of our dataclasses that differ from their defaults."""
     kind: type = type(record)
-    return {name: value for name, default in _defaults(kind, left_out) if (value := getattr(record, name)) != default}
+    fields = {}  # a comprehension takes half as long again
+    for name, default in _defaults(kind, left_out):
+        if (value := getattr(record, name)) != default:
+            fields[name] = value
+    return fields
 
 
 def _compact_encoder() -> Callable[[object], str]:
@@ -142,7 +146,7 @@ def _ends_early(text: str) -> bool:
 def _check(value: object, depth: int) -> None:
     if isinstance(value, float) and value - value != 0:
         raise ValueError("a number is not finite")
-    if isinstance(value, dict | list):
+    if isinstance(value, (dict, list)):
         if not depth:
             raise ValueError(f"they are nested more than {MAX_ARGUMENT_DEPTH} deep")
         for item in value.values() if isinstance(value, dict) else value:

@@ -74,6 +74,8 @@ def decode_text(data: bytes) -> str:
 
 
 def _env_file() -> dict[str, str]:
+    if not os.access(ENV_FILE, os.F_OK):  # the usual case, and much quicker than an exception
+        return {}
     try:
         status = os.stat(ENV_FILE)
     except OSError:

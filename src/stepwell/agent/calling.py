@@ -132,14 +132,16 @@ async def _approval_needed(
 
 async def attempt(driver: Driver, call: OpenCall, tool: AnyTool, values: dict[str, Any]) -> Any:
     """Run a call whose start is stored. Returns its value, or a `Failure`."""
-    context = driver.context(call, _reporter(driver, call))
+    context = driver.context(call, _reporter(driver, call)) if tool.parameters.takes_context else None
     invocation = Invocation(tool, values, context)
     seconds = tool.timeout or driver.setup.agent.tool_timeout
     deadline = asyncio.timeout(seconds) if seconds else None
     token, writes = current_parent.set(Parent(driver, call)), tool.effect != "read" and not tool.delegates
     driver.count_write(writes)
     try:
-        async with deadline or contextlib.nullcontext():
+        if deadline is None:
+            return await invocation.result()
+        async with deadline:
             return await invocation.result()
     except (Exception, SystemExit, asyncio.CancelledError) as error:
         await _mark_if_still_running(driver, call, invocation)

@@ -22,7 +22,7 @@ async def finish_with_value(driver: Driver, call: OpenCall, tool: AnyTool, value
     if isinstance(value, events.CallEvent):  # from a tool that answers out of a journal
         driver.record(replace(value, call_id=call.call.id))
         return
-    parts = value if isinstance(value, list | tuple) else [value]
+    parts = value if isinstance(value, (list, tuple)) else [value]
     if attachments := tuple(part for part in parts if isinstance(part, Attachment)):
         texts = [plain.as_text(part) for part in parts if not isinstance(part, Attachment)]
         text = "\n".join(texts) or "See the attachment."

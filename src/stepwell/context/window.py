@@ -68,12 +68,13 @@ class Window:
         self._hash = hashlib.sha256()
 
     def _catch_up(self) -> None:
-        for message in self.messages[self._seen :]:
+        while self._seen < len(self.messages):
+            message = self.messages[self._seen]
             tokens, digest = _measure(message)
             self._tokens += tokens
             self._hash.update(digest)
             _extend(self._ranges, message.id)
-        self._seen = len(self.messages)
+            self._seen += 1
 
 
 def size_of(message: Message) -> int:

@@ -27,7 +27,7 @@ _BROKEN_CONNECTION = frozenset(
 class Invocation:
     """One attempt at a call."""
 
-    def __init__(self, tool: AnyTool, values: Mapping[str, Any], context: ToolContext[Any]) -> None:
+    def __init__(self, tool: AnyTool, values: Mapping[str, Any], context: ToolContext[Any] | None) -> None:
         self._tool = tool
         self._positional, self._named = tool.parameters.bind(values, context)
         self._thread: Future[Any] | None = None

@@ -36,6 +36,7 @@ class Parameters:
             del self._all[0]  # a method that is not yet bound
         hints = {item.name: self._hint(item) for item in self._all}
         self._context = next((name for name, hint in hints.items() if _is_context(hint)), None)
+        self.takes_context = self._context is not None
         asked = [
             item.replace(annotation=hints[item.name])
             for item in self._all
@@ -69,7 +70,7 @@ class Parameters:
             raise ToolError("; ".join(problems))
         return dict(plain.loads(plain.dumps(arguments)))  # a copy, so that a tool cannot change the history
 
-    def bind(self, values: Mapping[str, Any], context: ToolContext[Any]) -> tuple[list[Any], dict[str, Any]]:
+    def bind(self, values: Mapping[str, Any], context: ToolContext[Any] | None) -> tuple[list[Any], dict[str, Any]]:
         """Positional and keyword arguments for the function."""
         positional, named = [], dict(values)
         for item in self._all:

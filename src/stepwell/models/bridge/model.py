@@ -52,8 +52,9 @@ class _Exchange:
         _, first, between = self.attempt.timeouts
         silence = Silence(first, between)
         try:
-            async with clients.using(self._model, self.attempt), silence:
-                response = await self._ask(silence)
+            async with clients.using(self._model, self.attempt):
+                with silence:
+                    response = await self._ask(silence)
         except TimeoutError:
             if self.emitting:
                 raise

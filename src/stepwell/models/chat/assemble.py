@@ -19,6 +19,7 @@ _FINISHES: dict[str, Finish] = {
     "model_length": "length",
     "content_filter": "filter",
 }
+_NUMBER = int | float
 _BROKEN_FINISHES = ("error", "abort", "insufficient_system_resource")
 
 
@@ -43,7 +44,7 @@ class _Pieces:
         return "".join(self._parts)
 
     def whole(self) -> str:
-        return self.shown() + self._half
+        return "".join(self._parts) + self._half
 
 
 @dataclass
@@ -236,19 +237,15 @@ class Assembler:
 
     def _tokens(self) -> Tokens | None:
         usage = self._usage
-        if not _count(usage, "prompt_tokens") and not _count(usage, "completion_tokens"):
-            return None
-        details, cost = usage.get("prompt_tokens_details"), usage.get("cost")
-        return Tokens(
-            self._model,
-            input=_count(usage, "prompt_tokens"),
-            output=_count(usage, "completion_tokens"),
-            cache_read=_count(details, "cached_tokens"),
-            cache_write=_count(details, "cache_write_tokens"),
-            cost=cost if isinstance(cost, int | float) and 0 <= cost < 1e9 else None,
-        )
+        tokens = Tokens(self._model, _count(usage, "prompt_tokens"), _count(usage, "completion_tokens"))
+        if details := usage.get("prompt_tokens_details"):
+            tokens.cache_read = _count(details, "cached_tokens")
+            tokens.cache_write = _count(details, "cache_write_tokens")
+        if isinstance(cost := usage.get("cost"), _NUMBER) and 0 <= cost < 1e9:
+            tokens.cost = cost
+        return tokens if tokens.input or tokens.output else None
 
 
 def _count(counts: object, name: str) -> int:
     value = counts.get(name) if isinstance(counts, dict) else None
-    return int(value) if isinstance(value, int | float) and 0 < value < 1e12 else 0
+    return int(value) if isinstance(value, _NUMBER) and 0 < value < 1e12 else 0

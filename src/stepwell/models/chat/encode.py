@@ -1,6 +1,10 @@
 """The body of a chat-completions request. Each message and tool is encoded once and kept."""
 
+import functools
+import sys
 from collections.abc import Mapping, Sequence
+from itertools import repeat, takewhile
+from operator import attrgetter
 from typing import Any, cast
 
 from stepwell import plain
@@ -32,14 +36,22 @@ def request_body(request: Request, model: str, fixed: Mapping[str, Any], limit_f
 
 
 def _messages(request: Request, model: str) -> list[bytes]:
-    key, messages = f"chat {model}", request.messages
-    encoded = [message.cache.get(key) for message in messages]
-    # Only the last few are new, or have attachments, which are not kept under that key.
-    start = encoded.index(None) if None in encoded else len(encoded)
-    while 0 < start < len(messages) and messages[start].call:
-        start -= 1  # back to the reply that made the call
-    system = [plain.wire({"role": "system", "content": request.instructions})] if request.instructions else []
-    return [*system, *cast(list[bytes], encoded[:start]), *_encode_from(messages[start:], model, key)]
+    key, messages = sys.intern(f"chat {model}"), request.messages
+    # Only the last few are new, or have attachments, which are not kept under that key. This is the one walk
+    # of the whole history in a step, so it stays in C.
+    kept = map(dict.get, map(attrgetter("cache"), messages), repeat(key))
+    encoded = cast(list[bytes], list(takewhile(bool, kept)))
+    while 0 < len(encoded) < len(messages) and messages[len(encoded)].call:
+        encoded.pop()  # back to the reply that made the call
+    encoded += _encode_from(messages[len(encoded) :], model, key)
+    if request.instructions:
+        encoded.insert(0, _system(request.instructions))
+    return encoded
+
+
+@functools.lru_cache(maxsize=16)
+def _system(instructions: str) -> bytes:
+    return plain.wire({"role": "system", "content": instructions})
 
 
 def _encode_from(messages: Sequence[Message], model: str, key: str) -> list[bytes]:

@@ -93,27 +93,32 @@ class Silence:
     def __init__(self, first: float, between: float) -> None:
         self.heard = False
         self._first, self._between = first, between
-        self._timeout = asyncio.timeout(None)
+        self._expired = False
 
     def alive(self) -> None:
         self.heard = True
         self._deadline = time.monotonic() + self._between
 
-    async def __aenter__(self) -> Self:
-        await self._timeout.__aenter__()
+    def __enter__(self) -> Self:
+        task = asyncio.current_task()
+        assert task is not None
+        self._task, self._cancellations = task, task.cancelling()
         self._deadline = time.monotonic() + self._first
         self._check()
         return self
 
-    async def __aexit__(
+    def __exit__(
         self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
     ) -> None:
         self._timer.cancel()
-        await self._timeout.__aexit__(kind, error, trace)
+        if self._expired and self._task.uncancel() <= self._cancellations and kind is asyncio.CancelledError:
+            raise TimeoutError from error
 
     def _check(self) -> None:
-        loop = asyncio.get_running_loop()
         left = self._deadline - time.monotonic()
-        if left <= 0:
-            self._timeout.reschedule(loop.time())
-        self._timer = loop.call_later(min(left, self._between) if left > 0 else self._between, self._check)
+        action = self._check if left > 0 else self._expire
+        self._timer = self._task.get_loop().call_later(min(left, self._between), action)
+
+    def _expire(self) -> None:
+        self._expired = True
+        self._task.cancel()

@@ -74,8 +74,9 @@ class ChatModel:
         assembler = Assembler(self.name, emit, keep_bytes=request.tap is not None)
         body = request_body(request, self.name, self._fixed, self._limit_field)
         try:
-            async with silence, await self.endpoint.post(self._url, body, _timeout(connect), headers) as response:
-                await self._read(response, assembler, silence)
+            with silence:
+                async with await self.endpoint.post(self._url, body, _timeout(connect), headers) as response:
+                    await self._read(response, assembler, silence)
         except aiohttp.ConnectionTimeoutError as error:
             raise ModelError(
                 f"No connection to {self.endpoint} in {connect:g} s (connect_timeout).", "timeout"

@@ -5,6 +5,7 @@ import codecs
 from stepwell.errors import ModelError
 
 MAX_EVENT_BYTES = 64 << 20
+_DATA = (b"data:", codecs.BOM_UTF8 + b"data:")
 
 
 class EventStream:
@@ -34,7 +35,7 @@ class EventStream:
 
     def close(self) -> list[bytes]:
         """The last event, for servers that leave out the final blank line. It may be cut short."""
-        return self.feed(b"\n\n\n")
+        return self.feed(b"\n\n\n") if self._tail or self._data else []
 
     def _read(self, lines: list[bytes]) -> list[bytes]:
         events, data = [], self._data
@@ -44,7 +45,7 @@ class EventStream:
                     events.append(b"\n".join(data))
                     data.clear()
                     self._size = 0
-            elif line.startswith((b"data:", codecs.BOM_UTF8 + b"data:")):
+            elif line.startswith(_DATA):
                 data.append(line.partition(b":")[2].removeprefix(b" "))
                 self._size += len(line)
             elif line.startswith(b"error:"):  # older llama.cpp
