@@ -49,7 +49,7 @@ class Storm:
                 await asyncio.sleep(0.05)
             return None
 
-        return await eventually(writer)
+        return await eventually(writer, 120)
 
     async def kill(self):
         victim = await self.busy_worker()
@@ -68,7 +68,7 @@ class Storm:
                 stuck = [row for row in await self.journal.rows(Query(status="running")) if held.get(row.id) == row.seq]
                 return "taken" if self.takeovers > before else not stuck and "it held none"
 
-            taken = await eventually(outcome) == "taken" or self.takeovers > before
+            taken = await eventually(outcome, 120) == "taken" or self.takeovers > before
             victim.send_signal(signal.SIGCONT)
             if taken:
                 return

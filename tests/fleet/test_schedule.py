@@ -2,12 +2,14 @@
 
 import asyncio
 import os
+from datetime import timedelta
 
 import pytest
 from temporalio import activity
+from temporalio.common import RetryPolicy
 from temporalio.worker import Worker
 
-from stepwell.errors import JournalError
+from stepwell.errors import JournalError, UsageError
 from stepwell.fleet import runner_at, schedule
 from stepwell.fleet import worker as workers
 from stepwell.fleet.attempt import ActivityAttempt
@@ -15,6 +17,7 @@ from stepwell.fleet.connection import Fleet
 from stepwell.fleet.driving import Look
 from stepwell.journal.memory import MemoryJournal
 from stepwell.journal.store import RunRow
+from tests.fleet.helpers import shop, submit
 from tests.support.serving import eventually
 
 
@@ -86,6 +89,32 @@ async def test_a_look_that_fails_is_retried_and_its_error_stays_out_of_temporal(
     assert (b"JournalError" in stored, b"aubergine" in stored) == (True, False)
     worker.drain()
     await working
+
+
+@pytest.mark.parametrize(("dies", "tries", "status"), [(True, 3, "paused"), (False, 5, "failed")])
+async def test_only_a_workers_death_counts_against_an_import(site, monkeypatch, dies, tries, status):
+    """To Temporal a death is an attempt that fails with nothing more said. test_workers.py has real ones."""
+    imports = []
+
+    class Importing:
+        async def of(self, row, reference, before_import):
+            await before_import()
+            imports.append(row.id)
+            raise JournalError("away") if len(imports) < 5 else UsageError("It has no such file.")
+
+    if dies:
+        monkeypatch.setattr(ActivityAttempt, "survived", lambda _: None)
+    monkeypatch.setattr(schedule, "_RETRIES", RetryPolicy(timedelta(seconds=0.01), backoff_coefficient=1))
+    monkeypatch.setattr("stepwell.fleet.driving.random.uniform", lambda *_: 0)
+    fleet, journal = Fleet.at(os.environ["STEPWELL_FLEET"]), shop.agent.open_journal()
+    worker = workers.Worker(fleet, journal, Importing(), workers.Limits(1, None, 30, 1))
+    await worker.connect()
+    working = asyncio.create_task(worker.run())
+    run_id = await submit("hello")
+    await (await fleet.connect()).get_workflow_handle(fleet.workflow_id(run_id)).result()
+    worker.drain()
+    await working
+    assert (len(imports), (await journal.row(run_id)).status) == (tries, status)
 
 
 async def test_a_look_that_temporal_has_given_up_on_seizes_nothing(site):

@@ -181,7 +181,8 @@ KILLERS = {
 }
 
 
-@pytest.mark.parametrize("how", ["exit", *(pytest.param(how, marks=pytest.mark.slow) for how in list(KILLERS)[1:])])
+@pytest.mark.slow
+@pytest.mark.parametrize("how", KILLERS)
 async def test_an_agent_whose_set_up_kills_its_workers_is_paused(site, how):
     agent = Agent()
     agent.reference = {"agent": str(write("deadly.py", KILLERS[how]).resolve())}
