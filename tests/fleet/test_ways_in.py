@@ -86,6 +86,15 @@ async def test_a_decision_that_the_code_checks_needs_no_key(fleet, monkeypatch):
     assert fleet.writer_of("refund:edited") is fleet.started[0]
 
 
+async def test_no_caller_needs_the_key(fleet, monkeypatch):
+    monkeypatch.delenv("OPENAI_BASE_URL")
+    run = await shop.agent.run(plan(("refund", {"order": "keyless"})))
+    assert (await shop.agent.resume(run.id, run.pending[0].approve())).output == "refunded"
+    assert (await shop.agent.fork(run.id, 3, message="hello")).output == "echo hello"
+    write("agentfile.yaml", "agents: {a: {runtime: {provider: openai, model: test}}}")
+    assert stepwell("run", "hello").stdout == "echo hello\n"
+
+
 def test_an_eval_sends_the_runs_that_a_worker_can_find(fleet):
     write(
         "evals/eval_shop.py",

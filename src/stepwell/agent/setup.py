@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING, Any
 from stepwell import events, overrides, plain, settings
 from stepwell.agent.decide import Rules
 from stepwell.agent.hooks import Hooks
+from stepwell.agent.keyless import model_of
 from stepwell.agent.output import typed_output
 from stepwell.context.strategy import Strategy, strategies
 from stepwell.context.window import BYTES_PER_TOKEN
 from stepwell.errors import JournalError, StepwellError, UsageError
 from stepwell.messages import Tokens, ToolSpec
-from stepwell.models.choose import resolve_model
 from stepwell.models.model import with_defaults
 from stepwell.models.usage import cost_of
 from stepwell.models.with_dialect import with_dialect
@@ -35,7 +35,7 @@ class Setup:
         self.agent = agent
         self.deps = agent.deps if deps is None else deps
         self.reference = agent.reference if deps is None else {}  # the command line could not supply them
-        self.plain_model = resolve_model(agent.model, recorded=recorded_model)
+        self.plain_model = model_of(agent, recorded_model)
         parsed = getattr(self.plain_model, "replies_are_parsed", False)  # as those from a journal are
         dialect = "native" if parsed else agent.dialect
         self.model = with_dialect(self.plain_model, dialect, recover_calls=agent.recover_calls and not parsed)

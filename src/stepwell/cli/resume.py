@@ -91,16 +91,16 @@ def _has_agent_flags(options: argparse.Namespace) -> bool:
 
 
 async def _agent_and_run(options: argparse.Namespace) -> tuple[Agent, RunRow]:
-    if not (runner := configured_runner()):
+    if not configured_runner():
         return await recorded_run(options.run, options)
     if not _has_agent_flags(options):
         journal = open_journal(options.journal, create=False)
         row = await driving_run(journal, await find_run(journal, options.run))
         recorded = await reference_of(journal, row.id)
         if row.model and recorded and not recorded.get("imported"):
-            return RemoteAgent(runner, journal, row, recorded, lambda: build_agent(recorded)), row
+            return RemoteAgent(journal, row, recorded, lambda: build_agent(recorded)), row
     agent, row = await recorded_run(options.run, options)
-    return RemoteAgent(runner, agent.open_journal(), row, agent.reference, lambda: agent), row
+    return RemoteAgent(agent.open_journal(), row, agent.reference, lambda: agent), row
 
 
 def _chosen(waiting: Sequence[Pending], names: Sequence[str], row: RunRow) -> list[Pending]:

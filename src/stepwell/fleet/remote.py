@@ -2,30 +2,24 @@
 
 import functools
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
-from stepwell import events, overrides
+from stepwell import events
 from stepwell.agent import outside
 from stepwell.agent.agent import Agent
 from stepwell.agent.run import Run
-from stepwell.agent.runner import Runner
 from stepwell.errors import UsageError
-from stepwell.events import Decision, Emit, Listener, Reply
+from stepwell.events import Decision, Listener
 from stepwell.journal.store import Journal, RunRow, find_run
-from stepwell.models.choose import resolve_model
-from stepwell.models.model import Request
 
 
 class RemoteAgent(Agent):
     """Stands for the agent that the workers build. `build` is called only for a decision that its code must check."""
 
-    def __init__(
-        self, runner: Runner, journal: Journal, row: RunRow, reference: dict[str, Any], build: Callable[[], Agent]
-    ) -> None:
+    def __init__(self, journal: Journal, row: RunRow, reference: dict[str, Any], build: Callable[[], Agent]) -> None:
         super().__init__(name=row.agent, journal=journal)
         self.reference = reference
-        self._runner, self._build = runner, functools.cache(build)
+        self._build = functools.cache(build)
         vars(self)["needs_model"] = row.model != events.WORKFLOW
 
     async def resume(
@@ -47,23 +41,4 @@ class RemoteAgent(Agent):
             agent = self._build()
         except UsageError as error:
             raise UsageError(f"A result, or edited arguments, must be checked by the agent's code. {error}") from error
-        await self._runner.expect(journal, row.id)  # under an override, recording tells no runner
-        with overrides.overriding(functools.partial(_needing_no_key, recorded=row.model)):
-            return await outside.record_decision(agent, journal, row.id, decision, None, None)
-
-
-def _needing_no_key(agent: Agent, recorded: str) -> Agent:
-    try:
-        _ = resolve_model(agent.model, recorded=recorded).name  # an agentfile's model is made only now
-    except UsageError as error:
-        return overrides.changed(agent, model=_Unusable(recorded, error), max_cost=None)
-    return agent
-
-
-@dataclass
-class _Unusable:
-    name: str
-    why: UsageError
-
-    async def complete(self, request: Request, emit: Emit | None) -> Reply:
-        raise self.why
+        return await outside.record_decision(agent, journal, row.id, decision, None, None)
