@@ -1,5 +1,6 @@
 import copy
 import errno
+import heapq
 import json
 import os
 import pickle
@@ -86,6 +87,43 @@ def test_a_change_inside_a_value_is_saved():
     del store["user"]
     old["late"] = True
     assert saved() == store == {"mine": 1}
+
+
+def test_changes_inside_one_value_keep_those_of_others():
+    store, other = PersistedDict(FILE), PersistedDict(FILE)
+    store.update(users={"old": 0, "flag": 1, "log": []}, gone=[])
+    users, gone = store["users"], store["gone"]
+    other["users"].update(theirs=1, log=["a"])
+    del other["gone"]
+    users["log"].append("b")
+    users["log"].append("c")
+    users.update(ours=2, flag=True)
+    del users["old"]
+    gone.append(1)
+    assert saved() == store == {"users": {"flag": True, "log": ["a", "b", "c"], "theirs": 1, "ours": 2}}
+    assert saved()["users"]["flag"] is True
+
+
+def test_concurrent_appends_are_all_kept():
+    PersistedDict(FILE)["log"] = []
+    with ThreadPoolExecutor(4) as threads:
+        list(threads.map(lambda n: PersistedDict(FILE)["log"].append(n), range(40)))
+    assert sorted(saved()["log"]) == list(range(40))
+
+
+def test_save_catches_the_changes_that_cannot_be_noticed():
+    store = PersistedDict(FILE)
+    store["mine"] = mine = [1]
+    store["replaced"] = store["deleted"] = dropped = {}
+    store.update(queue=[2], replaced=0)
+    del store["deleted"]
+    store["mine"].append(2)
+    mine.append(3)
+    dropped["late"] = True
+    heapq.heappush(store["queue"], 1)
+    for _ in range(2):
+        store.save()
+        assert saved() == store == {"mine": [1, 2, 3], "replaced": 0, "queue": [1, 2]}
 
 
 def test_a_change_that_fails_changes_nothing(monkeypatch):

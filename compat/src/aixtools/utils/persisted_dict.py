@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, Self
 
-from aixtools.utils.watched import Watch
+from aixtools.utils.watched import Watch, three_way
 from stepwell import settings
 from stepwell.atomic import replace_file
 from stepwell.errors import StepwellError, UsageError
@@ -51,6 +51,8 @@ class PersistedDict(dict[str, Any]):
         self._texts: dict[str, str] = {}
         """Each value as the file has it."""
         self._watches: dict[str, Watch] = {}
+        self._given: dict[str, tuple[Any, str]] = {}
+        """The caller's own lists and dicts, each with its text when it was last saved."""
         self._data: bytes | None = None
         self._stamp: object = None
         self.load()
@@ -60,10 +62,16 @@ class PersistedDict(dict[str, Any]):
             self._read()
 
     def save(self) -> None:
-        """Makes the file if there is none. Changes are saved without it."""
-        with self._changing() as texts:
-            if self._data is None:
-                self._write(texts)
+        """Saves what cannot be noticed: a change by C code such as heapq, or to an object after it was assigned."""
+        with self._turn():
+            for key, watch in list(self._watches.items()):
+                if self._text(key, watch.value) != watch.saved:
+                    self._changed_in_place(key, watch)
+            with self._changing() as texts:
+                given = {key: (value, self._merge(texts, key, old, value)) for key, (value, old) in self._given.items()}
+                if self._data is None:
+                    self._write(texts)
+            self._given = {key: entry for key, entry in given.items() if key in self._texts}
 
     def __len__(self) -> int:
         with self._current():
@@ -84,9 +92,12 @@ class PersistedDict(dict[str, Any]):
         self.update({key: value})
 
     def update(self, other: Any = (), /, **named: Any) -> None:
-        given = {str(key): self._text(key, value) for key, value in dict(other, **named).items()}
-        with self._changing() as texts:
-            texts |= given
+        given = {str(key): (value, self._text(key, value)) for key, value in dict(other, **named).items()}
+        with self._turn():
+            with self._changing() as texts:
+                texts |= {key: text for key, (_, text) in given.items()}
+            for key, (value, text) in given.items():
+                self._remember(key, value, text)
 
     def __ior__(self, other: Any) -> Self:  # type: ignore[override,misc]
         self.update(other)
@@ -95,8 +106,10 @@ class PersistedDict(dict[str, Any]):
     def setdefault(self, key: object, default: Any = None) -> Any:
         with self._turn():
             with self._changing() as texts:
-                if str(key) not in texts:
+                if is_new := str(key) not in texts:
                     texts[str(key)] = self._text(key, default)
+            if is_new:
+                self._remember(str(key), default, texts[str(key)])
             return super().__getitem__(str(key))
 
     def __delitem__(self, key: object) -> None:
@@ -134,17 +147,33 @@ class PersistedDict(dict[str, Any]):
         except (TypeError, ValueError) as error:
             raise TypeError(f"{key!r} cannot be saved in {self.file_path}: {error}. Give plain JSON data.") from error
 
+    def _remember(self, key: str, value: Any, text: str) -> None:
+        self._given.pop(key, None)
+        if isinstance(value, dict | list) and not hasattr(value, "watch"):
+            self._given[key] = value, text
+
+    def _merge(self, texts: dict[str, str], key: str, before: str, value: Any) -> str:
+        """Make the change from `before` to `value` in `texts`, keeping those of others. Returns the value's text."""
+        text = self._text(key, value)
+        if text != before and key in texts:
+            is_only_ours = texts[key] == before
+            texts[key] = (
+                text if is_only_ours else self._text(key, three_way(*map(json.loads, (before, text, texts[key]))))
+            )
+        return text
+
     def _changed_in_place(self, key: str, watch: Watch) -> None:
         with self._turn():
             try:
                 with self._changing(kept=watch) as texts:
-                    texts[key] = self._text(key, watch.value)
+                    text = self._merge(texts, key, watch.saved, watch.value)
             except BaseException:  # put back what the file has
                 watch.on_change = None
                 if self._watches.get(key) is watch:
                     self._place(key, self._texts[key])
                 raise
-            if key in self._texts:
+            watch.saved = text
+            if self._texts.get(key) == text:
                 self._watches[key] = watch
                 super().__setitem__(key, watch.value)
 
@@ -207,9 +236,12 @@ class PersistedDict(dict[str, Any]):
         if data is None:
             return {}
         text = settings.decode_text(data)
+        if data.startswith(b"\x80"):
+            raise UsageError(
+                f"{self.file_path} cannot be read: it is a pickle, which could run any code. It was left as it is. "
+                f"If you trust it, copy it once: PersistedDict('NEW.json').update(pickle.load(open(PATH, 'rb')))"
+            )
         try:
-            if data.startswith(b"\x80"):
-                raise ValueError("it is a pickle, which could run any code and is never loaded")
             if text.count("\ufffd") > data.count("\ufffd".encode()):
                 raise ValueError("some of its bytes are not text")
             if not isinstance(found := json.loads(text), dict):
@@ -232,6 +264,7 @@ class PersistedDict(dict[str, Any]):
         for key in self._texts.keys() - texts.keys():
             super().__delitem__(key)
             del self._watches[key]
+            self._given.pop(key, None)
         for key, text in texts.items():
             if self._texts.get(key) != text:
                 self._place(key, text)

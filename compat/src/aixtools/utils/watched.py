@@ -1,6 +1,7 @@
 """JSON values that report when they are changed in place, at any depth."""
 
 import copy
+import json
 from collections.abc import Callable
 from typing import Any
 
@@ -10,6 +11,8 @@ class Watch:
 
     def __init__(self, value: Any, on_change: Callable[["Watch"], None]) -> None:
         self.on_change: Callable[[Watch], None] | None = on_change
+        self.saved = json.dumps(value, ensure_ascii=False)
+        """The value as it last was, which shows what a change was."""
         self.value = self._watched(value)
 
     def changed(self, part: Any) -> None:
@@ -29,6 +32,24 @@ class Watch:
         kind: Any = dict if isinstance(part, dict) else list
         for place, item in list(part.items() if kind is dict else enumerate(part)):
             kind.__setitem__(part, place, self._watched(item))
+
+
+def three_way(before: Any, ours: Any, theirs: Any) -> Any:
+    """Two changes to `before` as one. Objects merge by key, and what we appended goes on their list. Otherwise ours."""
+    if all(isinstance(each, dict) for each in (before, ours, theirs)):
+        result = {key: value for key, value in theirs.items() if key in ours or key not in before}
+        for key, value in ours.items():
+            if key not in before or not _same(value, before[key]):
+                result[key] = three_way(before.get(key), value, theirs.get(key))
+        return result
+    are_lists = all(isinstance(each, list) for each in (before, ours, theirs))
+    if are_lists and _same(ours[: len(before)], before):
+        return theirs + ours[len(before) :]
+    return ours
+
+
+def _same(one: Any, other: Any) -> bool:
+    return json.dumps(one) == json.dumps(other)  # to ==, 1 is True and NaN is not itself
 
 
 def _reporting(kind: type, *methods: str) -> Any:
