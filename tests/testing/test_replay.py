@@ -1,5 +1,6 @@
 import asyncio
 import dataclasses
+import json
 import os
 from pathlib import Path
 from typing import Annotated, Literal
@@ -264,3 +265,19 @@ async def test_two_compressions_in_one_step_replay():
     recording = await record(agent)
     assert (await replay(today(agent), recording)).same
     assert not (await replay(today(agent, max_result_tokens=100), recording)).same
+
+
+async def test_a_recording_whose_keys_were_sorted_is_the_same():
+    @Tool(effect="read")
+    def pair(z: int, a: int):
+        """Add."""
+        return z + a
+
+    steps = call("pair", z=1, a=2), call("final_result", response={"z": 1, "a": 2})
+    settings = {"extra_body": {"z": 1, "a": 2}}
+    agent = Agent(Scripted(*steps), tools=[pair], output_type=dict[str, int] | None, model_settings=settings)
+    await record(agent)
+    lines = [json.dumps(json.loads(line), sort_keys=True) for line in Path("run.jsonl").read_text().splitlines()]
+    Path("run.jsonl").write_text("\n".join(lines))
+    outcome = await replay(today(agent), Recording.load("run.jsonl"))
+    assert (outcome.difference, outcome.run.output) == (None, {"z": 1, "a": 2})

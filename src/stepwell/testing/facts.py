@@ -1,14 +1,17 @@
 """What happened in a run, without ids, times or the order in which parallel calls ended."""
 
+import contextlib
 import difflib
 import itertools
 import json
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 from stepwell import events, plain
 from stepwell.agent.calling import HELD
+from stepwell.agent.output import OUTPUT_TOOL
 from stepwell.context.paging import PAGING_TOOL
 from stepwell.events import Event
 from stepwell.messages import Attachment
@@ -88,18 +91,18 @@ class FactReader:
             case events.Reply():
                 self._step += 1
                 self._calls |= {call.id: ((step + 1, _CALL, n), call.name) for n, call in enumerate(event.calls)}
-                calls = [f"{call.name} {plain.dumps(call.arguments)} {call.blocked}".strip() for call in event.calls]
+                calls = [f"{call.name} {_json(call.arguments)} {call.blocked}".strip() for call in event.calls]
                 return Fact((step + 1, _REPLY), event.seq, {"the reply": "\n".join([event.text, *calls]).strip()})
             case events.Step():
                 position = tuple(map(int, re.split(r"[./]", event.key)))
                 self._step, name = max(step, position[0]), event.call.name
                 place = (position[0], _CALL, *position[1:], -1)
                 self._calls[event.call.id] = place, name
-                return Fact(place, event.seq, {f"step {event.key}": f"{name} {plain.dumps(event.call.arguments)}"})
+                return Fact(place, event.seq, {f"step {event.key}": f"{name} {_json(event.call.arguments)}"})
             case events.Feedback():
                 return Fact((step, _VERDICT), event.seq, {"the feedback on the answer": event.text})
             case events.RunFinished():
-                return Fact((step, _END), event.seq, {"the output": plain.as_text(event.output)})
+                return Fact((step, _END), event.seq, {"the output": plain.as_text(_ordered(event.output))})
         return None
 
     def _about_call(self, event: events.CallEvent) -> Fact | None:
@@ -116,7 +119,11 @@ class FactReader:
         if isinstance(event, events.SubtaskOpened):
             return Fact((*place, 1), event.seq, {f"the subtask of {name}": event.text})
         if isinstance(event, events.CallFinished):
-            return Fact((*place, 2), event.seq, {f"the result of {name}": _with(event.text, event.attachments)})
+            text = event.text
+            if name == OUTPUT_TOOL:  # it repeats the arguments, in their order
+                with contextlib.suppress(ValueError):
+                    text = _json(plain.loads(text))
+            return Fact((*place, 2), event.seq, {f"the result of {name}": _with(text, event.attachments)})
         return None
 
 
@@ -132,14 +139,23 @@ def first_difference(first: list[Event], second: list[Event]) -> Difference | No
 
 
 def _setup(event: events.Configured) -> dict[str, str]:
-    tools = {tool.name: plain.loads(plain.dumps(tool)) for tool in event.tools if tool.name != PAGING_TOOL}
+    tools = {tool.name: _ordered(tool) for tool in event.tools if tool.name != PAGING_TOOL}
     return {
         "the instructions": event.instructions,
         "the list of tools": "\n".join(sorted(tools)),
         **{f"the tool {name}": json.dumps(tools[name], indent=1, ensure_ascii=False) for name in sorted(tools)},
         "the dialect": event.dialect,
-        "the model settings": "\n".join(f"{name}: {value!r}" for name, value in sorted(event.settings.items())),
+        "the model settings": "\n".join(f"{name}: {value!r}" for name, value in _ordered(event.settings).items()),
     }
+
+
+def _ordered(value: object) -> Any:
+    """The order of an object's keys means nothing, and a formatter may have changed it in a recording."""
+    return json.loads(plain.dumps(value), object_pairs_hook=lambda pairs: dict(sorted(pairs)))
+
+
+def _json(value: object) -> str:
+    return plain.dumps(_ordered(value))
 
 
 def _with(text: str, attachments: Iterable[Attachment]) -> str:
