@@ -139,8 +139,9 @@ triggers: [{type: webhook, endpoint: /a, target_agent: nobody}]
         ("a0: &a0 [1]\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1},' * 30}]\n" for n in range(1, 9)), "aliases"),
         ("agents: \x07", "control character"),
         ("agents:\n  a:\xa0b\n  c: d", "Line 2 has a no-break space"),
+        ("```yaml\nagents: {}\n```", ":1: error: .*Markdown code fence"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_a_file_that_cannot_be_read_says_why(text, said):
     with pytest.raises(AgentfileError, match=said):

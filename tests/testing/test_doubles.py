@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from stepwell import Agent, Tool, ToolContext, ToolError
+from stepwell.errors import UsageError
 from stepwell.testing import MockTool, Recording, ResponseCache, Scripted, call, crash_test, mock_agent, override_model
 from tests.support.model_server import by_turn
 from tests.support.tools import logging_tool, results
@@ -89,3 +90,8 @@ async def test_a_cached_reply_hides_a_secret_on_disk_and_gets_it_back():
     for model in (Scripted("Use 8473920115."), Scripted()):
         assert (await Agent(ResponseCache(model, "cache.jsonl")).run("go")).output == "Use 8473920115."
     assert "8473920115" not in Path("cache.jsonl").read_text()
+
+
+async def test_a_step_that_is_neither_text_nor_a_call_is_named():
+    with pytest.raises(UsageError, match="holds a dict"):
+        await Agent(Scripted({"answer": 1})).run("go")

@@ -70,6 +70,8 @@ def _parse(report: Report, text: str) -> Any:
         begun = error.context_mark and mark and error.context_mark.line != mark.line
         start = f", {error.context} from line {error.context_mark.line + 1}" if begun and error.context_mark else ""
         hint = "Indent with spaces." if "\\t" in problem else "Check the indentation, and quote text that has : or #."
+        if mark and text.startswith("```", mark.index):
+            hint = "Remove the lines of the Markdown code fence."
         if (odd := text.find("\xa0", 0, mark.index + 1 if mark else 0)) >= 0:
             number = text.count("\n", 0, odd) + 1
             hint = f"Line {number} has a no-break space: retype it. {hint}"

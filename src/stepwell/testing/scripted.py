@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from stepwell import plain
+from stepwell.errors import UsageError
 from stepwell.events import ArgumentText, Emit, Reply, Text, ToolName
 from stepwell.messages import Call
 from stepwell.models.model import Request
@@ -54,5 +55,8 @@ def _as_reply(step: Any) -> Reply:
     if isinstance(step, Reply):
         return step
     parts = step if isinstance(step, list | tuple) else [step]
+    for part in parts:
+        if not isinstance(part, str | Call):
+            raise UsageError(f"A step of the script holds a {type(part).__name__}. Give text, or call(name, ...).")
     text = "".join(part for part in parts if not isinstance(part, Call))
     return Reply(text, tuple(copy.copy(part) for part in parts if isinstance(part, Call)))
