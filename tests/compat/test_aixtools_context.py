@@ -45,7 +45,7 @@ def test_spreadsheets_take_both_spellings_and_name_the_sheets_left_out():
     workbook("a.xlsx", **{f"S{n}": [["n"], *([row] for row in range(99))] for n in range(5)})
     result = process_spreadsheet("a.xlsx", max_sheets=3, max_rows_per_sheet_head=2, max_rows_per_sheet_tail=1)
     assert result == process_spreadsheet("a.xlsx", 3, 2, 1)
-    assert re.findall(r"Rows: (\d+)", result.content) == ["13", "13", "13", "0", "0"]
+    assert re.findall(r"Rows: (\d+)", result.content) == ["3", "3", "3", "0", "0"]
     assert result.file_type == FileType.SPREADSHEET
 
 

@@ -289,3 +289,10 @@ def test_general_helpers():
     assert [utils.str2bool(text) for text in ("Yes", "1", "off", "", None)] == [True, True, False, False, False]
     assert [utils.to_str(value) for value in ("a", 1, [1])] == ["'a'", "1", "[\n  1\n]"]
     assert utils.to_str(pandas.DataFrame({"n": [1]})).split() == ["n", "1"]
+
+
+def test_a_member_with_a_number_can_be_shown():
+    class Level(EnumWithDescription):
+        LOW = 1, "The least."
+
+    assert repr(Level(1)) == "<Level.LOW: 1>"

@@ -310,3 +310,9 @@ async def test_the_guides_tool_metadata_dialect_and_strategy_run_together(server
 async def test_what_the_guides_parser_would_misread_does_not_run(guide, reply):
     run = await AzadAgent(guide, model=Scripted(reply, "Sorry.")).run("Use it.")
     assert [message.is_error for message in run.messages if message.role == "tool"] == [True]
+
+
+def test_metadata_may_be_appended_as_a_dict():
+    config = TaskConfig()
+    config.tool_metadata.append({"name": "ask", "parameters": {"text": {}}})
+    assert list(AzadAgent(config).as_agent().tools[0].spec.parameters["properties"]) == ["text"]

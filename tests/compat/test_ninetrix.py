@@ -1,3 +1,4 @@
+import importlib
 import json
 import os
 import socket
@@ -205,3 +206,13 @@ def test_the_commands_flags(capfd):
     assert (main(["run", "--image", "mine", "Hi"]), asked()[-1]["words"][-4:]) == (0, ["mine", "run", "--", "Hi"])
     assert (main(["logs"]), os.environ["A"]) == (2, "b")
     assert "stepwell show" in capfd.readouterr().err
+
+
+def test_discovery_does_not_stop_an_imported_file_from_registering_later(monkeypatch):
+    write("shared_lookups.py", DB_TOOLS)
+    ninetrix.discover_tools_in_file(write("outer.py", "import shared_lookups"))
+    assert _registry.names() == []
+    monkeypatch.syspath_prepend(".")
+    importlib.import_module("shared_lookups")
+    del sys.modules["shared_lookups"]
+    assert _registry.names() == ["query_customers"]

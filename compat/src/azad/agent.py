@@ -4,7 +4,7 @@ from typing import Any
 from azad.compression.registry import CompressionStrategyRegistry
 from azad.prompts.dialects.registry import PromptDialectRegistry
 from azad.server_tools.adapter import as_tool
-from azad.type_definitions import TaskConfig
+from azad.type_definitions import TaskConfig, ToolMetadata
 from stepwell.agent.agent import Agent
 from stepwell.agent.run import Run
 from stepwell.events import Decision, Delta, Event
@@ -25,7 +25,8 @@ class AzadAgent:
     def as_agent(self) -> Agent:
         """The Stepwell agent for the task config as it stands now, with this object's marked methods."""
         config, options = self.task_config, dict(self._options)
-        tools = [as_tool(each, config.tool_config.get(each.name)) for each in config.tool_metadata]
+        metadata = map(ToolMetadata.model_validate, config.tool_metadata)  # nothing checks what is appended
+        tools = [as_tool(each, config.tool_config.get(each.name)) for each in metadata]
         configured: dict[str, Any] = {
             "model": config.model_name,
             "instructions": config.system_prompt,

@@ -25,11 +25,12 @@ def discover_tools_in_file(file_path: File) -> list[Manifest]:
         specs = [tool.spec for tool in _tools(path)]
         return [_manifest(path, spec.name, spec.description, spec.parameters) for spec in specs]
     finally:
+        files = {str(path), *(each.source_file for each in _registry.all() if each.name not in registered)}
         _registry.clear()
         for definition in registered.values():
             _registry.register(definition)
-        for name in set(sys.modules) - modules:  # so that importing the file later still registers its tools
-            if getattr(sys.modules[name], "__file__", None) == str(path):
+        for name in set(sys.modules) - modules:  # so that importing those files later still registers their tools
+            if getattr(sys.modules[name], "__file__", None) in files:
                 del sys.modules[name]
 
 

@@ -15,6 +15,9 @@ class EnumWithDescription(str, Enum):  # noqa: UP042 - a StrEnum would print dif
         member.description = member.__doc__ = description
         return member
 
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}.{self.name}: {self.value!r}>"  # Enum's own fails on a value that is not text
+
     @classmethod
     def describe(cls) -> str:
         return "\n".join(f"{member.name}: {member.description}" for member in cls)

@@ -18,6 +18,9 @@ def process_spreadsheet(
     **kwargs: Any,
 ) -> FileExtractionResult:
     """A workbook: the first `max_sheets` sheets, and the names and totals of the rest."""
+    ends = (max_rows_head, max_rows_tail, kwargs.get("max_rows_per_sheet_head"), kwargs.get("max_rows_per_sheet_tail"))
+    if any(count is not None for count in ends) and not any(name.endswith("middle") for name in kwargs):
+        kwargs["rows_middle"] = 0  # whoever counts a sheet's rows expects no others
     options = {
         "max_sheets": max_sheets,
         "max_rows_head": max_rows_head,
