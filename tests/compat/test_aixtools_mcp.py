@@ -108,7 +108,7 @@ async def test_logs_are_analysed_and_tools_ranked(server):
     recommend = ToolRecommendation().recommend_tools
     assert [each["name"] for each in recommend("Is the weather good?")] == ["forecast", "add"]
     assert recommend({"task": "sum these", "tools": [forecast, add]})[0]["name"] == "add"
-    with pytest.raises(UsageError, match="cannot read a dict"):
+    with pytest.raises(UsageError, match="A dict is not a node"):
         ToolDoctor().analyze_tools([{}])
 
 

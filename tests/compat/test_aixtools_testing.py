@@ -1,16 +1,22 @@
 import json
+import os
 import pickle
 from pathlib import Path
 
+import pydantic_ai
 import pytest
-from pydantic_ai.messages import TextPart, ToolCallPart
+from pydantic import BaseModel
+from pydantic_ai.messages import TextPart, ThinkingPart, ToolCallPart
 
 from aixtools.agents.agent import get_agent, run_agent
+from aixtools.agents.print_nodes import print_nodes
+from aixtools.logging.log_objects import ObjectLogger, load_from_log
 from aixtools.model_patch.model_patch import ModelPatch, model_patch
 from aixtools.testing.agent_mock import AgentMock
 from aixtools.testing.aix_test_model import AixTestModel, final_result_tool
 from aixtools.testing.mock_tool import MockTool, mock_tool
 from aixtools.testing.model_patch_cache import ModelPatchCache, model_patch_cache
+from aixtools.tools.doctor.tool_doctor import ToolDoctor
 from stepwell.errors import UsageError
 
 
@@ -80,3 +86,76 @@ async def test_caches(server):
     with pytest.raises(AssertionError, match="not in"):
         await get_agent(model_patch_cache("openai:m", "c.pkl")).run("other")
     assert len(server.requests) == 1
+
+
+class Note(BaseModel):
+    content: str
+
+
+async def test_a_response_may_be_the_typed_answer_itself():
+    for answer, kind in [(Note(content="a"), Note), ({"content": "a"}, Note), ([1, 2], list[int]), (False, bool)]:
+        with ModelPatch() as patch:
+            patch.apply_response_override(answer)
+            output = (await get_agent(output_type=kind).run("hi")).output
+        assert output == (Note(content="a") if kind is Note else answer)
+    model = AixTestModel([{"a": 1}, [ThinkingPart("hm"), TextPart("said")]])
+    assert [(await get_agent(model).run("hi")).output for _ in range(2)] == ['{"a":1}', "said"]
+
+
+async def test_a_lone_model_parameter_is_called_by_its_fields():
+    def keep(note: Note) -> str:
+        return note.content
+
+    model = AixTestModel([ToolCallPart("keep", {"content": "milk"}), lambda _, seen: last(seen)])
+    assert (await run_agent(get_agent(model, tools=[keep]), "go"))[0] == "milk"
+
+
+async def test_files_hold_no_secret_and_a_cache_gives_it_back():
+    secret = os.environ["SHOP_API_KEY"] = "open-sesame-42"
+    reader = ModelPatchCache("cache")
+    ModelPatchCache("cache").cache_response("key?", secret)
+    assert reader.get_cached_response("key?") == secret
+    AgentMock((await run_agent(get_agent(AixTestModel([secret])), secret))[1]).save("mock.json")
+    assert secret not in Path("mock.json").read_text() + Path("cache/responses.jsonl").read_text()
+    assert AgentMock.load("mock.json").result_output == "[masked]"
+
+
+def test_a_cache_whose_last_line_has_no_end_can_be_added_to():
+    ModelPatchCache(".").cache_response("a", 1)
+    Path("responses.jsonl").write_text(Path("responses.jsonl").read_text().rstrip())
+    ModelPatchCache(".").cache_response("b", 2)
+    assert [ModelPatchCache(".").get_cached_response(prompt) for prompt in "ab"] == [1, 2]
+
+
+async def test_nodes_are_instances_of_pydantic_ais_classes():
+    _, nodes = await run_agent(calculating_agent(), "2+2?")
+    replies = [node.model_response for node in nodes if pydantic_ai.Agent.is_call_tools_node(node)]
+    calls = [part.tool_name for reply in replies for part in reply.parts if isinstance(part, ToolCallPart)]
+    assert calls == ["calculator"]
+    assert [pydantic_ai.Agent.is_end_node(node) for node in nodes] == [False] * 5 + [True]
+    assert pickle.loads(pickle.dumps(nodes)) == nodes
+
+
+async def test_nodes_may_come_from_pydantic_ai_or_from_a_log(capsys):
+    def two() -> int:
+        return 2
+
+    async with pydantic_ai.Agent(AixTestModel([ToolCallPart("two"), "Two."]), tools=[two]).iter("Count.") as run:
+        theirs = [node async for node in run]
+    print_nodes(theirs)
+    assert capsys.readouterr().out.splitlines() == [
+        *("Prompt:", "\t|Count.", "Model request: ~ 6 chars"),
+        *("Tool: two, args: {}", "Model request: ~ 1 chars", "Text: \t|Two."),
+    ]
+    output, ours = await run_agent(AgentMock(theirs), "any")
+    with ObjectLogger("logs") as logger:
+        for node in ours:
+            logger.log(node)
+    logged = load_from_log(logger.log_file)
+    assert await run_agent(AgentMock(logged), "any") == ("Two.", ours) == (output, ours)
+    for nodes in (theirs, logged):
+        assert [(use.name, use.calls) for use in ToolDoctor().analyze_tools(nodes).usage] == [("two", 1)]
+    assert ToolDoctor().analyze_tools("logs") == ToolDoctor().analyze_tools(logger.log_file)
+    for wrong in ("text", {"a": 1}):
+        with pytest.raises(UsageError, match="not a node"):
+            AgentMock([wrong])

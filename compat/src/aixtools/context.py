@@ -24,7 +24,7 @@ _changing = threading.Lock()
 
 
 class Context:
-    """A task or thread starts with the values of whoever started it, and its changes are its own.
+    """A task starts with its starter's values, and a bare thread with the creator's. Their changes are their own.
 
     The tools of one run share theirs, and hand them to the run's caller when it ends.
     """

@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from stepwell import plain
 from stepwell.context.window import digest_of
@@ -27,20 +27,33 @@ class Shelf:
         self.entries: dict[str, dict[str, Any]] = {}
         self.used: set[str] = set()
         self.secrets = {f"[masked:{name}]": secret for secret, name in Masker().secrets.items()}
-        if self.path and self.path.exists():
+        self._size = 0
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Read the file again if someone else has added to it."""
+        if self.path and self.path.exists() and (size := self.path.stat().st_size) != self._size:
             try:
                 self.entries = {entry["key"]: entry for entry in json_lines(self.path) if from_plain(entry["reply"])}
             except (JournalError, LookupError, TypeError, ValueError) as error:
                 if isinstance(error, UsageError):
                     raise
                 raise UsageError(f"{self.path} is not a response cache. Delete it, or choose another path.") from error
+            self._size = size
+
+    def reply_to(self, key: str) -> Reply | None:
+        """With its secrets put back."""
+        entry = self.entries.get(key)
+        return cast(Reply, from_plain(_replaced(entry["reply"], self.secrets))) if entry else None
 
     def add(self, key: str, asked: dict[str, str], reply: Reply) -> None:
         entry = self.entries[key] = {"key": key, "request": asked, "reply": to_plain(reply)}
         if self.path:
             self.path.parent.mkdir(parents=True, exist_ok=True)
-            with self.path.open("ab") as file:  # one append, so that processes can share the file
-                file.write(_line(entry, Masker()).encode())
+            with self.path.open("a+b") as file:  # one append, so that processes can share the file
+                file.seek(max(0, file.seek(0, os.SEEK_END) - 1))
+                gap = b"" if file.read(1) in b"\n" else b"\n"  # an editor may have taken the last line's end
+                self._size += file.write(gap + _line(entry, Masker()).encode())
 
     def save(self, path: Path) -> None:
         masker = Masker()
@@ -67,9 +80,7 @@ class ResponseCache:
         messages = [digest_of(message).hex() for message in request.messages]
         key = plain.digest([self.name, request.instructions, request.tools, plain.as_json(settings), messages])
         self._shelf.used.add(key)
-        if entry := self._shelf.entries.get(key):
-            reply = from_plain(_replaced(entry["reply"], self._shelf.secrets))
-            assert isinstance(reply, Reply)
+        if reply := self._shelf.reply_to(key):
             emit_whole(reply, emit)
             return reply
         if self._inner is None:

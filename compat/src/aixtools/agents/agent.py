@@ -9,6 +9,7 @@ from typing import Any
 from aixtools.agents.foreign import as_stepwell_agent
 from aixtools.agents.foreign.agent import SdkAgent
 from aixtools.agents.foreign.assembly import add_prompts, add_tools, retries_of
+from aixtools.agents.foreign.either import Offered
 from aixtools.agents.foreign.errors import output_of
 from aixtools.agents.foreign.output import output_type_of
 from aixtools.agents.foreign.refusal import refuse_given
@@ -34,7 +35,7 @@ def get_model(
     refuse_given("get_model", http_client=http_client, **kwargs)
     if model_name and not model_family and not family_model(name=model_name):
         raise UsageError("get_model was given a model's name but no family. Pass model_family, or set MODEL_FAMILY.")
-    return resolve_model(family_model(model_family, model_name))
+    return Offered(resolve_model(family_model(model_family, model_name)))
 
 
 def get_agent(

@@ -1,25 +1,40 @@
 """A run's events in the shape of the nodes that aixtools programs read."""
 
+import sys
 from dataclasses import dataclass, field
 from typing import Any
 
 from stepwell import events, plain
 
+_SDK_HOMES = ("pydantic_ai", "pydantic_graph", "pydantic_ai.result")
+
+
+class _Lookalike:
+    """Programs sort nodes and parts with `isinstance` and pydantic-ai's class of the same name, so that holds too."""
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        found = (getattr(sys.modules.get(home), type(self).__name__, None) for home in _SDK_HOMES)
+        return next(filter(None, found), type(self))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), tuple(vars(self).values())
+
 
 @dataclass
-class TextPart:
+class TextPart(_Lookalike):
     content: str
     part_kind: str = "text"
 
 
 @dataclass
-class UserPromptPart:
+class UserPromptPart(_Lookalike):
     content: str
     part_kind: str = "user-prompt"
 
 
 @dataclass
-class ToolCallPart:
+class ToolCallPart(_Lookalike):
     tool_name: str
     args: dict[str, Any] = field(default_factory=dict)
     tool_call_id: str = ""
@@ -33,7 +48,7 @@ class ToolCallPart:
 
 
 @dataclass
-class ToolReturnPart:
+class ToolReturnPart(_Lookalike):
     tool_name: str
     content: str
     tool_call_id: str = ""
@@ -41,38 +56,38 @@ class ToolReturnPart:
 
 
 @dataclass
-class ModelRequest:
+class ModelRequest(_Lookalike):
     parts: list[UserPromptPart | ToolReturnPart]
 
 
 @dataclass
-class ModelResponse:
+class ModelResponse(_Lookalike):
     parts: list[TextPart | ToolCallPart]
     model_name: str = ""
 
 
 @dataclass
-class FinalResult:
+class FinalResult(_Lookalike):
     output: Any
 
 
 @dataclass
-class UserPromptNode:
+class UserPromptNode(_Lookalike):
     user_prompt: str
 
 
 @dataclass
-class ModelRequestNode:
+class ModelRequestNode(_Lookalike):
     request: ModelRequest
 
 
 @dataclass
-class CallToolsNode:
+class CallToolsNode(_Lookalike):
     model_response: ModelResponse
 
 
 @dataclass
-class End:
+class End(_Lookalike):
     data: FinalResult
 
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable
 
+from aixtools.agents.foreign.nodes import from_sdk
 from aixtools.agents.nodes import CallToolsNode, End, ModelRequestNode, ToolCallPart, UserPromptNode
 from stepwell.cli.terminal import safe
 
 
 def format_node(node: object) -> str:
-    match node:
+    match node := from_sdk(node):
         case UserPromptNode():
             return f"Prompt:\n{_barred(node.user_prompt)}"
         case ModelRequestNode():

@@ -5,6 +5,7 @@ import inspect
 from collections.abc import Callable
 from typing import Any, Self
 
+from aixtools.agents.foreign.either import EitherModel
 from aixtools.agents.foreign.messages import as_sdk_messages
 from aixtools.testing.aix_test_model import as_step
 from stepwell import overrides
@@ -15,14 +16,14 @@ from stepwell.models.model import Request
 from stepwell.testing import Scripted
 
 
-class _Patched:
+class _Patched(EitherModel):
     def __init__(self, name: str, respond: Callable[[Request], Any]) -> None:
         self.name, self._respond = name, respond
 
     async def complete(self, request: Request, emit: Emit | None) -> Reply:
         response = self._respond(request)
         response = await response if inspect.isawaitable(response) else response
-        return await Scripted(as_step(response)).complete(request, emit)
+        return await Scripted(as_step(response, request)).complete(request, emit)
 
 
 class ModelPatch:

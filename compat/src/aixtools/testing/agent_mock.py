@@ -9,20 +9,22 @@ from typing import Any, Self
 from pydantic import TypeAdapter, ValidationError
 
 from aixtools.agents import nodes as kinds
+from aixtools.agents.foreign.nodes import as_node
 from stepwell import events, plain
 from stepwell.agent.agent import Agent
 from stepwell.agent.run import Run
 from stepwell.errors import UsageError
 from stepwell.messages import Call
+from stepwell.testing.masking import Masker
 from stepwell.testing.recording import json_lines, write_whole
 
 
 class AgentMock(Agent):
     """Whatever it is asked, it reports `nodes` and answers `result_output`. It runs and stores nothing."""
 
-    def __init__(self, nodes: Iterable[kinds.Node], result_output: Any = None) -> None:
+    def __init__(self, nodes: Iterable[Any], result_output: Any = None) -> None:
         super().__init__(journal=False)
-        self.nodes = list(nodes)
+        self.nodes = list(map(as_node, nodes))
         ends = [node.data.output for node in self.nodes if isinstance(node, kinds.End)]
         self.result_output = ends[-1] if result_output is None and ends else result_output
 
@@ -33,9 +35,10 @@ class AgentMock(Agent):
         return Run("mock", "finished", self.result_output)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """As JSON, whatever the file is called."""
+        """As JSON, whatever the file is called. Secrets are masked, as in a recording."""
         nodes = [dataclasses.asdict(node) for node in self.nodes]
-        write_whole(Path(path), plain.dumps(plain.as_json({"nodes": nodes, "output": self.result_output})) + "\n")
+        saved = Masker().value(plain.as_json({"nodes": nodes, "output": self.result_output}))
+        write_whole(Path(path), plain.dumps(saved) + "\n")
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:

@@ -4,8 +4,10 @@ import os
 from pathlib import Path
 from typing import Any
 
+from aixtools.agents.foreign.either import Offered
 from stepwell import plain
 from stepwell.events import Reply
+from stepwell.models.model import Model
 from stepwell.testing import ResponseCache
 from stepwell.testing.cache import Shelf
 
@@ -22,10 +24,11 @@ class ModelPatchCache:
         )
 
     def get_cached_response(self, prompt: str) -> Any:
-        entry = self._shelf.entries.get(plain.digest(prompt))
-        return entry["reply"]["signed"]["response"] if entry else None
+        self._shelf.refresh()
+        reply = self._shelf.reply_to(plain.digest(prompt))
+        return reply.signed["response"] if reply else None
 
 
-def model_patch_cache(model: Any, cache_file: str | os.PathLike[str], learn: bool = False) -> ResponseCache:
+def model_patch_cache(model: Any, cache_file: str | os.PathLike[str], learn: bool = False) -> Model:
     """`model`, answering from the file. Only with `learn` is it asked what the file lacks."""
-    return ResponseCache(model, cache_file, frozen=not learn)
+    return Offered(ResponseCache(model, cache_file, frozen=not learn))

@@ -4,6 +4,7 @@ import copy
 from collections.abc import Mapping
 from typing import Any, cast
 
+from aixtools.agents.foreign.either import EitherModel, Offered
 from aixtools.agents.foreign.refusal import is_sdk, refusal
 from stepwell.models.model import ModelSettings
 
@@ -24,7 +25,9 @@ def model_with_settings(model: Any, given: Any) -> tuple[Any, ModelSettings]:
     """Settings that Stepwell has no name for go to a pydantic-ai model as they are, or else in the request's body."""
     if not isinstance(given, Mapping | None):
         raise refusal("a function", "model_settings", "Give a dict")
-    if model == "test":
+    if isinstance(model, Offered):
+        model = model.model
+    elif model == "test":
         from pydantic_ai.models.test import TestModel
 
         model = TestModel()
@@ -39,7 +42,8 @@ def model_with_settings(model: Any, given: Any) -> tuple[Any, ModelSettings]:
     elif not isinstance(choice, str):
         raise refusal("a tool_choice among several tools", "model_settings", "Name one tool, or give 'required'")
     others = {name: settings.pop(name) for name in list(settings) if name not in ModelSettings.__annotations__}
-    if others and is_sdk(model, "Model") and not is_sdk(model, "FallbackModel", "WrapperModel"):
+    is_theirs = is_sdk(model, "Model") and not isinstance(model, EitherModel)
+    if others and is_theirs and not is_sdk(model, "FallbackModel", "WrapperModel"):
         model = copy.copy(model)
         model._settings = {**(model.settings or {}), **others}
     elif others:

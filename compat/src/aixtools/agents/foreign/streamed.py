@@ -21,6 +21,10 @@ class StreamedResult:
 
         self.events = stream_of(keep)
 
+    @property
+    def is_complete(self) -> bool:
+        return self._result is not None
+
     async def stream_text(self, *, delta: bool = False, debounce_by: float | None = None) -> AsyncIterator[str]:
         """Each piece, or the reply so far. `debounce_by` is the longest that pieces may be held, and none are."""
         reply = ""

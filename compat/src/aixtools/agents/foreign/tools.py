@@ -1,14 +1,16 @@
 """Functions written for pydantic-ai, and its `Tool` objects, as Stepwell tools."""
 
 import contextlib
+import dataclasses
 import functools
+import importlib.util
 import inspect
 import sys
 import typing
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from aixtools.agents.foreign.context import context_of_caller
 from aixtools.agents.foreign.messages import result_of
@@ -18,6 +20,7 @@ from stepwell.agent.agent import Agent
 from stepwell.agent.driver import Driver, current_parent
 from stepwell.errors import ToolError
 from stepwell.threads import ThreadCall
+from stepwell.tools.context import ToolContext
 from stepwell.tools.parameters import Parameters
 from stepwell.tools.schema import explain
 from stepwell.tools.tool import AnyTool, Tool, ToolOptions, Toolset
@@ -56,7 +59,7 @@ def as_tool(given: Any, **options: Any) -> Any:
         return _from_sdk(given)
     if not callable(given):
         return Tool(given)  # which says what is wrong
-    if _takes_context(given) or options.keys() - {"name", "description"}:
+    if _takes_context(given) or _takes_one_object(given) or options.keys() - {"name", "description"}:
         from pydantic_ai import Tool as Definition
 
         return _from_sdk(Definition(given, **options))
@@ -162,9 +165,24 @@ def _takes_context(function: Callable[..., Any]) -> bool:
         return False
     from pydantic_ai import RunContext
 
+    hint = _first_hint(function)
+    return "RunContext" in hint if isinstance(hint, str) else (typing.get_origin(hint) or hint) is RunContext
+
+
+def _takes_one_object(function: Callable[..., Any]) -> bool:
+    """pydantic-ai offers the fields of a lone model, dataclass or TypedDict as the tool's parameters."""
+    is_lone = inspect.isroutine(function) and len(inspect.signature(function).parameters) == 1
+    if not is_lone or not isinstance(hint := _first_hint(function), type):
+        return False
+    is_typed_dict = hasattr(hint, "__required_keys__")
+    has_fields = issubclass(hint, BaseModel) or dataclasses.is_dataclass(hint) or is_typed_dict
+    return has_fields and not issubclass(hint, ToolContext) and bool(importlib.util.find_spec("pydantic_ai"))
+
+
+def _first_hint(function: Callable[..., Any]) -> Any:
     first = next(iter(inspect.signature(function).parameters.values()), None)
     hint = first.annotation if first else None
     if isinstance(hint, str):
         with contextlib.suppress(Exception):  # it may name a class that is defined further down
             hint = eval(hint, getattr(inspect.unwrap(getattr(function, "func", function)), "__globals__", {}))
-    return "RunContext" in hint if isinstance(hint, str) else (typing.get_origin(hint) or hint) is RunContext
+    return hint

@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Any
 
+from aixtools.agents.foreign.nodes import as_node
 from aixtools.agents.foreign.refusal import is_sdk
 from aixtools.agents.foreign.tools import as_tool
 from aixtools.agents.foreign.toolsets import tools_of
-from aixtools.agents.nodes import CallToolsNode, ModelRequestNode, Node, ToolCallPart, ToolReturnPart
+from aixtools.agents.nodes import CallToolsNode, ModelRequestNode, ToolCallPart, ToolReturnPart
 from aixtools.tools.doctor.tool_recommendation import ToolRecommendation
 from stepwell import events
 from stepwell.agent.run import Run
@@ -15,7 +17,7 @@ from stepwell.cli.doctor import lines_of
 from stepwell.doctor import Report, examine
 from stepwell.doctor.examine import report_on
 from stepwell.doctor.usage import Tally
-from stepwell.errors import ModelError, UsageError
+from stepwell.errors import ModelError
 from stepwell.journal.location import open_journal
 from stepwell.messages import Call
 from stepwell.threads import blocking
@@ -24,6 +26,8 @@ from stepwell.threads import blocking
 class ToolDoctor:
     def analyze_tools(self, agent_logs: Any = None) -> Report:
         """Takes the nodes of `run_agent` or a list of such lists, runs or their ids, a journal's path, or nothing."""
+        if isinstance(agent_logs, str | os.PathLike) and os.path.isdir(agent_logs):
+            agent_logs = Path(agent_logs, "journal.db")
         if agent_logs is None or isinstance(agent_logs, os.PathLike) or os.path.isfile(str(agent_logs)[:1000]):
             return blocking(examine(journal=open_journal(agent_logs, create=False)))
         logs: list[Any] = [agent_logs] if isinstance(agent_logs, str | Run) else list(agent_logs)
@@ -57,7 +61,8 @@ def _adopted(given: Any) -> list[Any]:
 
 def _events(nodes: Iterable[Any]) -> Iterator[events.Event]:
     """Nodes keep no times and no outcomes, but an error's text says what kind it is."""
-    for node in nodes:
+    for given in nodes:
+        node = given if isinstance(given, events.Event) else as_node(given)
         if isinstance(node, events.Event):
             yield node
         elif isinstance(node, CallToolsNode):
@@ -67,8 +72,6 @@ def _events(nodes: Iterable[Any]) -> Iterator[events.Event]:
             for part in node.request.parts:
                 if isinstance(part, ToolReturnPart):
                     yield events.CallFinished(part.tool_call_id, part.content, _outcome(part))
-        elif not isinstance(node, Node):
-            raise UsageError(f"analyze_tools cannot read a {type(node).__name__}. Give the nodes from run_agent.")
 
 
 def _outcome(part: ToolReturnPart) -> events.Outcome:
