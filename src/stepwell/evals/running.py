@@ -11,7 +11,7 @@ from stepwell import events, plain
 from stepwell.agent.recorder import Recorder, holding, load
 from stepwell.agent.state import State
 from stepwell.agent.stops import STOP_POLL_SECONDS
-from stepwell.errors import JournalError
+from stepwell.errors import JournalError, UsageError
 from stepwell.evals.attempts import Job, attempt, plan
 from stepwell.evals.results import EVAL, FORMAT, Attempt, EvalResult, as_stored, output_of
 from stepwell.evals.scoring import Bar, score
@@ -40,6 +40,8 @@ class Setup:
         """With the eval's fingerprint."""
         configured = (await load(journal, run_id)).configured
         assert configured is not None
+        if configured.settings.keys() - cls.__annotations__.keys():
+            raise UsageError(f"Eval {run_id} was begun by a newer Stepwell. Upgrade to resume it, or pass --fresh.")
         return cls(**configured.settings), configured.fingerprint
 
 

@@ -16,6 +16,8 @@ from stepwell.testing.masking import Masker
 from stepwell.testing.recording import json_lines, write_whole
 from stepwell.testing.scripted import emit_whole
 
+FORMAT = 1
+"""A later one is marked by `format` in each entry."""
 _NOT_OF_THE_REQUEST = ("connect_timeout", "first_byte_timeout", "chunk_timeout", "max_retries", "extra_headers")
 
 
@@ -34,7 +36,10 @@ class Shelf:
         """Read the file again if someone else has added to it."""
         if self.path and self.path.exists() and (size := self.path.stat().st_size) != self._size:
             try:
-                self.entries = {entry["key"]: entry for entry in json_lines(self.path) if from_plain(entry["reply"])}
+                stored = json_lines(self.path)
+                if (found := max((entry.get("format", 1) for entry in stored), default=1)) > FORMAT:
+                    raise UsageError(f"{self.path} has format {found}, and this reads {FORMAT}. Upgrade Stepwell.")
+                self.entries = {entry["key"]: entry for entry in stored if from_plain(entry["reply"])}
             except (JournalError, LookupError, TypeError, ValueError) as error:
                 if isinstance(error, UsageError):
                     raise

@@ -12,6 +12,8 @@ from stepwell.errors import ToolError
 from stepwell.tools.context import ToolContext
 from stepwell.tools.tool import AnyTool, Tool
 
+FORMAT = 1
+"""A later one is marked by `PRAGMA user_version`."""
 MAX_SHOWN = 50
 MAX_NOTE_CHARACTERS = 10_000
 _SCHEMA = """
@@ -79,6 +81,10 @@ class Notes:
         try:
             self._path.parent.mkdir(parents=True, exist_ok=True)
             with contextlib.closing(sqlite3.connect(self._path, timeout=20, isolation_level=None)) as database:
+                if (found := database.execute("PRAGMA user_version").fetchone()[0]) > FORMAT:
+                    raise ToolError(
+                        f"The notes in {self._path} have format {found}, and this reads {FORMAT}. Upgrade Stepwell."
+                    )
                 database.executescript(_SCHEMA)
                 yield database
         except (sqlite3.Error, OSError) as error:
