@@ -154,6 +154,10 @@ def test_an_unclosed_quote_is_named_and_swallows_nothing():
     assert numbers(result.content) == [1, 2, 3]
 
 
+def test_a_code_fence_does_not_pass_for_a_row():
+    assert "code fence" in failure("a.csv", "```csv\na,b\n1,2\n```\n").error_message
+
+
 def test_the_header_can_be_named():
     assert "#,A,B\n1,a,b" in view("a.csv", "a,b\nc,d\n", header_row=0)
     assert "Above the header: a | b\n\n#,c,d\n1,e,f" in view("a.csv", "a,b\nc,d\ne,f\n", header_row=2)

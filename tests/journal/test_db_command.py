@@ -162,3 +162,9 @@ async def test_a_turn_that_starts_during_a_deletion_keeps_its_past(place):
 def test_wrong_usage_changes_nothing(db, words, message):
     assert message in db(*words.split(), expect=2)
     assert os.listdir() == []
+
+
+def test_an_empty_source_is_not_made_a_journal(db):
+    open("empty.db", "x").close()
+    assert "empty.db is empty" in db("copy", "empty.db", "new.db", expect=2)
+    assert (os.listdir(), os.path.getsize("empty.db")) == (["empty.db"], 0)

@@ -101,6 +101,8 @@ def _copy(options: argparse.Namespace) -> int:
         raise UsageError(f"{journal_path(target)} is both the source and the target. Name another as TARGET.")
     if isinstance(source := journal_location(options.source), str) and not os.path.isfile(source):
         raise UsageError(f"There is no file {options.source}. Give a SQLite journal or a Postgres URL.")
+    if isinstance(source, str) and not os.path.getsize(source):
+        raise UsageError(f"{options.source} is empty. Give a SQLite journal or a Postgres URL.")
 
     async def copy() -> Copied:
         await open_journal(target).rows(Query(limit=1))  # even with nothing to copy, a bad target is an error

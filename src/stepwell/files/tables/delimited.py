@@ -28,6 +28,8 @@ class Delimited:
         self._source = source
         first = next((decode(block) for block in source.line_blocks() if block.strip()), "")
         self._dialect = sniff(first, source.suffix)
+        if first.lstrip().startswith("```"):
+            source.report("The file begins with a Markdown code fence. Its two ``` lines are not data: delete them.")
         self._hint = len(hint[0].encode()) if (hint := EXCEL_HINT.match(first)) else 0
         self._delimiter = self._dialect.delimiter.encode()
         mark = re.escape(self._delimiter)
