@@ -1,7 +1,8 @@
 import asyncio
 
+from stepwell import Agent, Tool
 from stepwell.agent import stops
-from stepwell.errors import JournalError
+from stepwell.testing import Scripted, call
 
 
 class Asked:
@@ -28,21 +29,41 @@ async def until_stopped(journal, run_id):
         watch.close()
 
 
-async def test_a_journal_that_hangs_or_fails_for_one_run_does_not_keep_another_from_stopping(monkeypatch):
+async def test_journals_that_hang_or_fail_do_not_keep_other_runs_from_stopping(monkeypatch):
     monkeypatch.setattr(stops, "STOP_POLL_SECONDS", 0.01)
-    before, never = asyncio.all_tasks(), asyncio.get_running_loop().create_future()
-    journal = Asked(hangs=never, fails=JournalError("down"), goes_on=False, stops=False)
-    runs = {name: asyncio.create_task(until_stopped(journal, name)) for name in journal.answers}
-    async with asyncio.timeout(30):
-        while "hangs" not in journal.asked or journal.asked.count("fails") < 2:
-            await asyncio.sleep(0.01)
-        journal.answers["stops"] = True
-        assert await runs.pop("stops") is True
-    assert journal.asked.count("hangs") == 1
-    assert [task.cancel() for task in runs.values()] == [True] * 3
-    assert await asyncio.gather(*runs.values()) == [False] * 3
+    rounds, begin_round = [], stops._Poller._begin_round
+    monkeypatch.setattr(stops._Poller, "_begin_round", lambda poller: rounds.append(begin_round(poller)))
+    before, loop = asyncio.all_tasks(), asyncio.get_running_loop()
+    troubled = {f"hangs{number}": loop.create_future() for number in range(50)}
+    troubled |= {f"fails{number}": ConnectionError() for number in range(50)}
+    journal = Asked(**troubled, **{f"stops{number}": True for number in range(10)})
+    runs = [asyncio.create_task(until_stopped(journal, name)) for name in journal.answers]
+    assert await asyncio.wait_for(asyncio.gather(*runs[100:]), 30) == [True] * 10
+    assert (len(rounds) < 10, journal.asked.count("hangs0")) == (True, 1)
+    assert all(task.cancel() for task in runs[:100])
+    assert not any(await asyncio.gather(*runs[:100]))
     await asyncio.sleep(0)
     assert asyncio.all_tasks() == before
+
+
+async def test_a_child_that_is_stopped_with_its_parent_does_not_swallow_the_parents_stop():
+    hanging, written = asyncio.Event(), []
+
+    @Tool(effect="read")
+    async def hang() -> None:
+        hanging.set()
+        await asyncio.Event().wait()
+
+    async def outer() -> None:
+        await Agent(Scripted(call("hang")), tools=[hang]).run("go", run_id="child")
+        written.append("after the stop")
+
+    agent = Agent(Scripted(call("outer")), tools=[outer])
+    running = asyncio.create_task(agent.run("go", run_id="parent"))
+    await hanging.wait()
+    stopped = await asyncio.gather(agent.cancel("parent"), agent.cancel("child"))
+    assert [run.status for run in (*stopped, await running)] == ["cancelled"] * 3
+    assert (written, running.cancelling()) == ([], 0)
 
 
 async def test_an_answer_that_comes_after_the_run_has_ended_cancels_nothing(monkeypatch):

@@ -71,7 +71,7 @@ async def drive(driver: Driver, prompt: events.Prompt | None = None) -> None:
         else:
             stop(driver, driver.setup.tools, events.RunCancelled(), "it was cancelled while it ran")
         await driver.commit()
-        if not watch.was_asked:
+        if not watch.is_the_only_cause:
             raise
     except Exception as error:
         blocked = isinstance(error, Blocked)

@@ -5,7 +5,6 @@ import contextlib
 import contextvars
 import weakref
 
-from stepwell.errors import JournalError
 from stepwell.journal.store import Journal
 
 STOP_POLL_SECONDS = 0.2
@@ -19,9 +18,15 @@ class StopWatch:
         assert task is not None
         self.was_asked = False
         self._journal, self._run_id, self._task = journal, run_id, task
+        self._cancellations = task.cancelling()
         self._looking = self._closed = False
         self._poller = _pollers.get(task.get_loop()) or _Poller(task.get_loop())
         self._poller.watches.add(self)
+
+    @property
+    def is_the_only_cause(self) -> bool:
+        """Several cancellations arrive as one. A parent's, in the same task, must not end with its child."""
+        return self.was_asked and self._task.cancelling() <= self._cancellations + 1
 
     def close(self) -> None:
         self._closed = True
@@ -59,15 +64,17 @@ class _Poller:
                 each.cancel()
 
     def _begin_round(self) -> None:
-        """A round that a slow journal holds up does not hold up the next, which passes over that run."""
+        """One task looks at all runs, unless a slow journal is holding up an earlier one."""
         self._timer = self._loop.call_later(STOP_POLL_SECONDS, self._begin_round)
-        self._rounds.add(task := self._loop.create_task(self._look_at_all()))
-        task.add_done_callback(self._rounds.discard)
+        for watches in [[watch] for watch in self.watches] if self._rounds else [list(self.watches)]:
+            self._rounds.add(task := self._loop.create_task(_look_at(watches)))
+            task.add_done_callback(self._rounds.discard)
 
-    async def _look_at_all(self) -> None:
-        for watch in list(self.watches):
-            with contextlib.suppress(JournalError):  # the driver's own next commit will report it
-                await watch.look()
+
+async def _look_at(watches: list[StopWatch]) -> None:
+    for watch in watches:
+        with contextlib.suppress(Exception):  # the driver's own next commit will report it
+            await watch.look()
 
 
 _pollers: weakref.WeakValueDictionary[asyncio.AbstractEventLoop, _Poller] = weakref.WeakValueDictionary()

@@ -15,6 +15,7 @@ import trustme
 from stepwell import Agent, Attachment, Tool
 from stepwell.agent import asking
 from stepwell.errors import UsageError
+from stepwell.models.chat.http import Silence
 from stepwell.testing import Scripted
 from tests.support.model_server import CUT, DONE, ModelServer, Raw, chunk, error
 
@@ -142,6 +143,18 @@ async def test_each_silence_has_its_own_timeout(server, pieces, setting):
 async def test_a_slow_start_and_a_long_stream_are_not_stalls(server):
     server.script = [Raw([1.2, *[chunk(content="a"), 0.1] * 15, DONE, 30])]
     assert (await Agent(model_settings=ONCE | {"chunk_timeout": 1}).run("go")).output == "a" * 15
+
+
+async def test_what_arrives_while_the_loop_is_blocked_is_a_sign_of_life():
+    ours, theirs = socket.socketpair()
+    reader, writer = await asyncio.open_connection(sock=ours)
+    with theirs, Silence(0.05, 30) as silence:
+        theirs.send(b"a")
+        time.sleep(0.1)
+        assert await reader.read(1) == b"a"
+        silence.alive()
+        await asyncio.sleep(0.01)
+    writer.close()
 
 
 async def test_a_handshake_that_hangs_is_a_connect_timeout():

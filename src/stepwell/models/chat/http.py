@@ -120,5 +120,9 @@ class Silence:
         self._timer = self._task.get_loop().call_later(min(left, self._between), action)
 
     def _expire(self) -> None:
-        self._expired = True
-        self._task.cancel()
+        """A turn after the deadline, so that what arrived while the loop was blocked has been heard."""
+        if time.monotonic() < self._deadline:
+            self._check()
+        else:
+            self._expired = True
+            self._task.cancel()
