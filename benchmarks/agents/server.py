@@ -5,7 +5,9 @@ import json
 import socket
 import ssl
 import sys
+from pathlib import Path
 
+import certifi
 import trustme
 from aiohttp import web
 from pydantic_core import from_json
@@ -77,7 +79,8 @@ async def main(folder: str) -> None:
     await runner.setup()
     authority, tls = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     authority.issue_cert("127.0.0.1").configure_cert(tls)
-    authority.cert_pem.write_to_path(f"{folder}/ca.pem")
+    # Beside the usual authorities, since loading those is part of a real cold start.
+    Path(folder, "ca.pem").write_bytes(Path(certifi.where()).read_bytes() + authority.cert_pem.bytes())
     for scheme, context in (("http", None), ("https", tls)):
         listener = socket.create_server(("127.0.0.1", 0))
         await web.SockSite(runner, listener, ssl_context=context, backlog=1024).start()

@@ -20,6 +20,7 @@ from stepwell.errors import StepwellError
 from stepwell.journal.location import open_journal
 
 SHOWN_BREACHES = 3
+KILLS_TO_REACH_EVERY_PLACE = 500
 
 
 def main() -> int:
@@ -56,6 +57,9 @@ def main() -> int:
         print(f"The ledger is in {folder}")
     else:
         shutil.rmtree(folder)
+    missed = [words for place, words in PLACES.items() if not soak.places[place]]
+    if missed and options.kills >= KILLS_TO_REACH_EVERY_PLACE:
+        sys.exit(f"FAILED: no worker was killed {' or '.join(missed)}, so that is not shown to be safe.")
     return 1 if found.failed else 0
 
 
