@@ -16,11 +16,18 @@ _SPENT = re.compile(
 )
 _TOO_LONG = re.compile(
     r"context[_ ]length[_ ]exceeded|exceed_context_size|(maximum|available) context|context (window|size|length)"
-    r"|(prompt|input|context) (is )?too long|input token count.*exceeds|maximum prompt length|request_too_large",
+    r"|(prompt|input|context) (is )?too long|input token count.*exceeds|maximum prompt length|request_too_large"
+    r"|exceeds? (the )?context limit|too many (input tokens|total text bytes)|input tokens exceed"
+    r"|reduce the length of the (messages|prompt)",
+    re.IGNORECASE,
+)
+_ABOVE_THE_RATE = re.compile(r"request too large for .{0,200} per min", re.IGNORECASE)
+_STATED_WAIT = re.compile(
+    r"(?:try again|retry) (?:in|after) (?:(\d{1,4})h)?(?:(\d{1,4})m(?!s))?(?:(\d{1,6}(?:\.\d+)?) ?(ms|s))?",
     re.IGNORECASE,
 )
 _HOLDS_THE_MESSAGE = ("error", "message", "detail", "Error", "Message")
-_RETRIED = (408, 409, 425, 429)
+_RETRIED = (408, 409, 425, 429, 499)
 
 
 def provider_error(
@@ -41,13 +48,16 @@ def provider_error(
         said += f" Check {key_variable or 'the API key'}."
     elif status == 413 or (status != 429 and _TOO_LONG.search(whole)):
         kind = "too_long"
+    elif _ABOVE_THE_RATE.search(whole):
+        said += " No wait will help: set context_window and max_tokens below that limit."
     elif status is None or status in _RETRIED or status >= 500:
         kind = "timeout" if status in (408, 504) else "unavailable"
     elif status == 404:
         said += " Check the model's name and the base URL."
     elif 300 <= status < 400:
         said += " Redirects are not followed, since they would carry the key. Set the base URL to the new address."
-    return ModelError(said, kind, _retry_after(headers or {}))
+    wait = _retry_after(headers or {})
+    return ModelError(said, kind, _stated_wait(whole) if wait is None and status in (None, 429) else wait)
 
 
 def quoted(text: str) -> str:
@@ -84,4 +94,16 @@ def _retry_after(headers: Mapping[str, str]) -> float | None:
     from email.utils import mktime_tz, parsedate_tz
 
     date = parsedate_tz(lowered["retry-after"])
-    return max(0.0, mktime_tz(date) - time.time()) if date else None
+    try:
+        return max(0.0, mktime_tz(date) - time.time()) if date else None
+    except (ValueError, OverflowError):
+        return None
+
+
+def _stated_wait(text: str) -> float | None:
+    """An error inside a stream has no headers, and gives the wait in words."""
+    found = _STATED_WAIT.search(text)
+    if found is None or not any(found.groups()):
+        return None
+    hours, minutes, rest = (float(each or 0) for each in found.groups()[:3])
+    return hours * 3600 + minutes * 60 + (rest / 1000 if (found[4] or "").lower() == "ms" else rest)
