@@ -242,3 +242,12 @@ def test_a_result_cannot_pose_as_a_call_or_as_another_result(dialect, markers, n
 def test_a_result_keeps_its_other_markup():
     page = "<p>a &amp; b < c</p> <address>"
     assert page in XML.format_result(Message("tool", page, call=ADD), TOOLS)
+
+
+def test_a_line_that_looks_like_a_parameter_never_cuts_a_value_short():
+    reply = "USE_TOOL: note\nTEXT: one\nTODO: two\nEND_TOOL"
+    [call] = read(LINES, reply)[1]
+    assert (call.arguments, "TODO is not a parameter. Put a backslash" in call.problem) == ({}, True)
+    takes_others = spec("note", text="string")
+    takes_others.parameters["additionalProperties"] = {}
+    assert parse(LINES, {"note": takes_others}, reply)[1] == [Call("note", {"text": "one", "todo": "two"})]

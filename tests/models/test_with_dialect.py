@@ -339,3 +339,29 @@ async def test_the_embedded_model_completes_a_task(dialect):
     run = await agent.run("What is the weather in Bergen?")
     assert (run.status, asked) == ("finished", ["Bergen"])
     assert "7" in run.output
+
+
+@pytest.mark.parametrize("dialect", ALL)
+async def test_a_call_drafted_in_thoughts_that_the_prompt_opened_does_not_run(dialect):
+    real = LEAK if dialect == "native" else ADDING[dialect]
+    thoughts = f"I could write\n{real.replace('3', '9')}\nbut no.\n</think>"
+    reply, _ = await ask(dialect, f"{thoughts}\n{real}")
+    assert ([call.arguments for call in reply.calls], reply.text.strip()) == ([{"a": 2, "b": 3}], thoughts)
+    assert (await ask(dialect, f"{thoughts}\nFive."))[0].calls == ()
+    for ending in ("\n</think>\n", "\nThe tag `</think>` ends thoughts."):
+        assert len((await ask(dialect, real + ending))[0].calls) == 1
+
+
+@pytest.mark.parametrize(("dialect", "text"), [("xml", "<w><a>1</a></w>"), ("lines", "USE_TOOL: w\nA: 1\nEND_TOOL")])
+@pytest.mark.parametrize(
+    ("schema", "value"),
+    [
+        ({"$ref": "#/$defs/W", "$defs": {"W": {"type": "object", "properties": {"a": {"type": "string"}}}}}, "1"),
+        ({"oneOf": [{"properties": {"b": {}}}, {"properties": {"a": {"type": "string"}}}]}, "1"),
+        ({"type": "object", "properties": {"a": True}, "required": None}, 1),
+    ],
+)
+async def test_parameters_are_found_in_any_form_of_schema(dialect, text, schema, value):
+    tool = Tool(lambda **given: "", name="w", description="W.", parameters=schema)
+    run = await Agent(Scripted(text, "Done."), tools=[tool], dialect=dialect).run("Go.")
+    assert run.messages[1].calls[0].arguments == {"a": value}

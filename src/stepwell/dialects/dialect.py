@@ -80,8 +80,8 @@ class Dialect(ABC):
 
     def format_tool(self, tool: ToolSpec) -> str:
         lines = [f"## {tool.name}", tool.description]
-        required = tool.parameters.get("required", ())
-        for name, schema in tool.parameters.get("properties", {}).items():
+        required = tool.parameters.get("required") or ()
+        for name, schema in (tool.parameters.get("properties") or {}).items():
             lines.append(_parameter_line(name, schema if isinstance(schema, dict) else {}, name in required))
         if rest := {
             key: part for key, part in tool.parameters.items() if key not in ("type", "properties", "required")

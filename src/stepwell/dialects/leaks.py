@@ -9,7 +9,7 @@ from stepwell import plain
 from stepwell.dialects.dialect import Tools
 from stepwell.dialects.json import CLOSE, OPEN, open_envelope
 from stepwell.dialects.members import end_of
-from stepwell.dialects.prose import SPACE, Prose, marks, unfinished
+from stepwell.dialects.prose import SPACE, Prose, marks, unfinished, unopened_thoughts
 from stepwell.dialects.values import typed
 from stepwell.messages import Call, Message
 
@@ -99,6 +99,9 @@ def recover(text: str, tools: Tools, history: Sequence[Message]) -> tuple[str, l
     """The reply's text without the calls that can be trusted, and those calls."""
     recovery = _Recovery(tools, history)
     rest = recovery.read_whole(text)
+    if thoughts := unopened_thoughts(text, rest):
+        recovery = _Recovery(tools, history)
+        rest = thoughts + recovery.read_whole(text[len(thoughts) :])
     return (rest, recovery.calls) if recovery.calls else (text, [])
 
 

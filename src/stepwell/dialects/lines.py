@@ -8,7 +8,7 @@ from stepwell.dialects.dialect import Dialect, Tools
 from stepwell.dialects.members import end_of
 from stepwell.dialects.prose import marks, unfinished
 from stepwell.dialects.reply import NAMELESS, TOOL_NAME, ReplyParser, result_name, result_text
-from stepwell.dialects.values import json_body, raw_values
+from stepwell.dialects.values import json_body, raw_values, schema_of
 from stepwell.messages import Call, Message, ToolSpec
 
 _USE, _END, _RESULT, _END_RESULT = "USE_TOOL:", "END_TOOL", "TOOL_RESULT:", "END_RESULT"
@@ -107,7 +107,7 @@ class LinesParser(ReplyParser):
         if unfinished is not None:
             self._held = margin + unfinished
         elif key:
-            names = tuple(self._tool.parameters.get("properties", ())) if self._tool and not key.isupper() else ()
+            names = tuple(schema_of(self._tool)["properties"]) if self._tool and not key.isupper() else ()
             self._stops, self._marker = _patterns(self._newline, margin, names)
             self._begin_key(key)
         elif end:
@@ -121,8 +121,10 @@ class LinesParser(ReplyParser):
     def _begin_key(self, key: str) -> None:
         if key == _USE[:-1]:
             self._fail(f"{_END} is missing")
-        else:
-            self._begin_parameter(_parameter_for(key, self._tool), self._value_start)
+        elif name := _parameter_for(key, self._tool):
+            self._begin_parameter(name, self._value_start)
+        else:  # the value before it would be cut short, and not every tool refuses an unknown argument
+            self._fail(f"{key} is not a parameter. Put a backslash before that line if it belongs to a value")
 
     def _value_start(self, text: str, at: int) -> int:
         """One space follows the colon. A value that begins on the next line does not begin with a line break."""
@@ -174,11 +176,15 @@ def _patterns(newline: str, margin: str, names: tuple[str, ...]) -> tuple[re.Pat
 
 
 def _parameter_for(key: str, tool: ToolSpec | None) -> str:
+    """Empty if the tool has no such parameter, and does not say that it takes others."""
     if tool is None:
         return key.lower()
     if "keys" not in tool.cache:
-        tool.cache["keys"] = {name.upper(): name for name in tool.parameters.get("properties", ())}
-    return str(tool.cache["keys"].get(key.upper(), key.lower()))
+        schema = schema_of(tool)
+        takes_others = schema.get("additionalProperties", False) is not False or "patternProperties" in schema
+        tool.cache["keys"] = {name.upper(): name for name in schema["properties"]}, takes_others
+    names, takes_others = tool.cache["keys"]
+    return str(names.get(key.upper(), key.lower() if takes_others or not names else ""))
 
 
 def _is_writable(name: str, tool: ToolSpec | None) -> bool:
@@ -187,7 +193,7 @@ def _is_writable(name: str, tool: ToolSpec | None) -> bool:
 
 
 def _usage(tool: ToolSpec) -> str:
-    names = list(tool.parameters.get("properties", ()))
+    names = list(schema_of(tool)["properties"])
     if all(_is_writable(name, tool) for name in names):
         lines = [f"{name.upper()}: ..." for name in names]
     else:

@@ -120,12 +120,24 @@ class TextRelay:
         if rest := reply.text[len(fed) :]:
             self.relay(Text(rest))
         self._send(self._parser.close())
+        thoughts = self._without_drafts(reply.text) if self._parser.calls and "</think>" in reply.text else ""
         written = list(self._parser.calls)
         known = [(call.name, call.arguments) for call in written]
         others = [call for call in reply.calls if (call.name, call.arguments) not in known]
         for index, call in enumerate(others, len(written)):
             self._send([ToolName(index, call.name), *parameter_deltas(index, call.arguments)])
-        reply.text, reply.calls = self._parser.text, (*written, *others)
+        reply.text, reply.calls = thoughts + self._parser.text, (*written, *others)
+
+    def _without_drafts(self, text: str) -> str:
+        """If the reply turns out to begin with thoughts, read only what follows them. Returns the thoughts."""
+        from stepwell.dialects.prose import unopened_thoughts
+
+        if thoughts := unopened_thoughts(text, self._parser.text):
+            self.relay(Discard())
+            self._send([Text(thoughts)])
+            self.relay(Text(text[len(thoughts) :]))
+            self._send(self._parser.close())
+        return thoughts
 
     def _send(self, deltas: list[Delta]) -> None:
         if self._emit:

@@ -177,3 +177,14 @@ def unquoted(reply: str) -> str:
     reader = _Unquoted()
     reader.feed(reply)
     return "".join(reader.kept)
+
+
+def unopened_thoughts(reply: str, said: str) -> str:
+    """The thoughts that begin `reply`, if a chat template put their `<think>` in the prompt.
+
+    `said` is the reply without its calls: a closing tag in a value, or in quoted code, ends no thoughts.
+    """
+    if _END_THINK not in said or _THINK in reply or reply.count(_END_THINK) > 1 or _END_THINK not in unquoted(said):
+        return ""
+    thoughts, tag, answer = reply.partition(_END_THINK)
+    return thoughts + tag if answer.strip() else ""

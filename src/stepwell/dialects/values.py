@@ -7,6 +7,7 @@ from typing import Any
 
 from stepwell import plain
 from stepwell.messages import Call, ToolSpec
+from stepwell.tools.top_level import one_object, referred_to
 
 _KINDS: dict[type, str] = {
     str: "string",
@@ -25,6 +26,14 @@ _NOT_JSON = object()
 
 spaced_json = json.JSONEncoder(ensure_ascii=False).encode
 """With a space after each comma and colon, as models are used to."""
+
+
+def schema_of(tool: ToolSpec) -> dict[str, Any]:
+    """Its parameters under `properties`, even where the schema reaches them by a reference or by alternatives."""
+    if "one object" not in tool.cache:
+        tool.cache["one object"] = one_object(tool.parameters)
+    schema: dict[str, Any] = tool.cache["one object"]
+    return schema
 
 
 def typed(tool: ToolSpec | None, name: str, text: str) -> Any:
@@ -74,9 +83,9 @@ def _kinds_of(tool: ToolSpec | None, name: str) -> frozenset[str]:
     if tool is None:
         return _ANY
     if "kinds" not in tool.cache:
-        root = tool.parameters
-        declared = {key: _kinds(part, root, set()) for key, part in root.get("properties", {}).items()}
-        tool.cache["kinds"] = declared, _kinds(root.get("additionalProperties"), root, set())
+        root, top = tool.parameters, schema_of(tool)
+        declared = {key: _kinds(part, root, set()) for key, part in top["properties"].items()}
+        tool.cache["kinds"] = declared, _kinds(top.get("additionalProperties"), root, set())
     declared, others = tool.cache["kinds"]
     kinds: frozenset[str] = declared.get(name, others)
     return kinds
@@ -96,8 +105,5 @@ def _kinds(schema: Any, root: dict[str, Any], followed: set[str]) -> frozenset[s
     if parts := schema.get("allOf"):
         return _ANY.intersection(*(_kinds(part, root, followed) for part in parts))
     if (reference := schema.get("$ref")) and reference not in followed:
-        target: Any = root
-        for step in reference.split("/")[1:]:
-            target = target.get(step) if isinstance(target, dict) else None
-        return _kinds(target, root, followed | {reference})
+        return _kinds(referred_to(root, reference), root, followed | {reference})
     return _ANY

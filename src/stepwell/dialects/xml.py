@@ -7,7 +7,7 @@ from stepwell.dialects.dialect import Dialect, Tools
 from stepwell.dialects.members import end_of
 from stepwell.dialects.prose import SPACE, marks
 from stepwell.dialects.reply import ReplyParser, result_name, tagged_result
-from stepwell.dialects.values import json_body, raw_values
+from stepwell.dialects.values import json_body, raw_values, schema_of
 from stepwell.messages import Call, Message, ToolSpec
 
 _RESULT = "tool_result"
@@ -167,7 +167,7 @@ class XmlParser(ReplyParser):
 
 
 def _usage(tool: ToolSpec) -> str:
-    tags = [f"<{name}>...</{name}>" for name in tool.parameters.get("properties", ())]
+    tags = [f"<{name}>...</{name}>" for name in schema_of(tool)["properties"]]
     return "".join([f"<{tool.name}>", *tags, f"</{tool.name}>"])
 
 
