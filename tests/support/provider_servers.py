@@ -17,6 +17,7 @@ from tests.support.model_server import ModelServer, Raw
 
 KEY = "dummy-key-0123456789"
 FRESH, CACHE_READ, CACHE_WRITE, OUTPUT = 10, 700, 90, 5
+BAD_SIGNATURE = "messages.1.content.0: Invalid `signature` in `thinking` block"
 JSON = {"Content-Type": "application/json"}
 
 
@@ -53,6 +54,7 @@ class ProviderServer(ModelServer):
 
     def respond(self, body):
         try:
+            self.check_schemas(body)
             self.check(body)
         except Refused as refusal:
             return self.error(400, str(refusal))
@@ -65,6 +67,11 @@ class ProviderServer(ModelServer):
 
     def sign(self, text):
         return base64.b64encode(hashlib.sha256(f"{self.NAME} {text}".encode()).digest()).decode()
+
+    def check_schemas(self, body):
+        for schema in self.schemas(body):
+            require(schema.get("type") == "object", "a tool's schema must be of type object")
+            require(not {"oneOf", "allOf", "anyOf"} & set(schema), "no oneOf, allOf, or anyOf at the top level")
 
     def check_pairs(self, turns, pattern):
         """`turns` holds each turn's role, the ids of its calls and the ids of its results."""
@@ -91,16 +98,17 @@ class Anthropic(ProviderServer):
 
     def check(self, body):
         require("max_tokens" in body, "max_tokens: Field required")
-        require(all(schema.get("type") == "object" for schema in self.schemas(body)), "input_schema.type: required")
+        require(body.get("messages"), "messages: at least one message is required")
         require(json.dumps(body).count('"cache_control"') <= 4, "at most 4 blocks with cache_control")
         turns = []
         for message in body["messages"]:
             blocks = message["content"]
             require(blocks, "messages must have non-empty content")
-            for block in blocks:
+            require(blocks[-1]["type"] != "thinking", "The final block in an assistant message cannot be `thinking`.")
+            for block in [*blocks, *(inner for outer in blocks for inner in outer.get("content", []))]:
                 require(block["type"] != "text" or block["text"].strip(), "text blocks must contain non-whitespace")
                 if block["type"] == "thinking":
-                    require(block["signature"] == self.sign(block["thinking"]), "Invalid signature in thinking block")
+                    require(block["signature"] == self.sign(block["thinking"]), BAD_SIGNATURE)
             calls = [block["id"] for block in blocks if block["type"] == "tool_use"]
             turns.append((message["role"], calls, [b["tool_use_id"] for b in blocks if b["type"] == "tool_result"]))
         self.check_pairs(turns, r"[a-zA-Z0-9_-]+")
@@ -109,7 +117,8 @@ class Anthropic(ProviderServer):
         usage = {"input_tokens": FRESH, "output_tokens": 1}
         usage |= {"cache_read_input_tokens": CACHE_READ, "cache_creation_input_tokens": CACHE_WRITE}
         message = {"id": "msg_1", "type": "message", "role": "assistant", "model": "claude-haiku-4-5", "content": []}
-        yield sse("message_start", message=message | {"usage": usage})
+        yield sse("message_start", message=message | {"stop_reason": None, "stop_sequence": None, "usage": usage})
+        yield sse("ping")
         for index, part in enumerate(parts):
             if isinstance(part, Thought):
                 block = {"type": "thinking", "thinking": "", "signature": ""}
@@ -122,12 +131,13 @@ class Anthropic(ProviderServer):
             else:
                 block = {"type": "tool_use", "id": f"toolu_{next(self._numbers)}", "name": part[0], "input": {}}
                 written = halves(json.dumps(part[1]))[: 1 if cut_off else 2]
-                deltas = [{"type": "input_json_delta", "partial_json": half} for half in written]
+                deltas = [{"type": "input_json_delta", "partial_json": half} for half in ("", *written)]
             yield sse("content_block_start", index=index, content_block=block)
             yield from (sse("content_block_delta", index=index, delta=delta) for delta in deltas)
             yield sse("content_block_stop", index=index)
         reason = "max_tokens" if cut_off else "tool_use" if isinstance(parts[-1], tuple) else "end_turn"
-        yield sse("message_delta", delta={"stop_reason": reason}, usage={"output_tokens": OUTPUT})
+        usage["output_tokens"] = OUTPUT  # the counts are cumulative, so those of the input come again
+        yield sse("message_delta", delta={"stop_reason": reason, "stop_sequence": None}, usage=usage)
         yield sse("message_stop")
 
     def error(self, status, message, headers=None):
@@ -153,7 +163,6 @@ class Google(ProviderServer):
         return [each.get("parametersJsonSchema") or each["parameters_json_schema"] for each in declared]
 
     def check(self, body):
-        require(all(schema.get("type") == "object" for schema in self.schemas(body)), "parameters must be an object")
         waiting = []
         for content in body["contents"]:
             results = [part["functionResponse"]["name"] for part in content["parts"] if "functionResponse" in part]
@@ -164,7 +173,9 @@ class Google(ProviderServer):
                 given = calls[0].get("thoughtSignature", "")
                 require(given, "Function call is missing a thought_signature")
                 valid = (base64.b64decode(self.sign(waiting[0])), *self.PLACEHOLDERS)
-                require(given.encode() in valid or base64.urlsafe_b64decode(given) in valid, "Corrupted signature")
+                require(
+                    given.encode() in valid or base64.urlsafe_b64decode(given) in valid, "Corrupted thought signature"
+                )
 
     def pieces(self, parts, cut_off):
         signed = False
@@ -177,14 +188,16 @@ class Google(ProviderServer):
                 written = [{"text": half, "thought": True} for half in halves(part.text)]
             else:
                 written = [{"text": half} for half in halves(part)]
-            yield from (self._chunk(each) for each in written)
+            yield from (self._chunk(each, usageMetadata={"promptTokenCount": FRESH}) for each in written)
         usage = {"promptTokenCount": FRESH + CACHE_READ + CACHE_WRITE, "cachedContentTokenCount": CACHE_READ}
         usage |= {"candidatesTokenCount": OUTPUT - 2, "thoughtsTokenCount": 2}
         yield self._chunk({"text": ""}, {"finishReason": "MAX_TOKENS" if cut_off else "STOP"}, usageMetadata=usage)
 
     def _chunk(self, part, ending=None, **fields):
         candidate = {"content": {"role": "model", "parts": [part]}, "index": 0, **(ending or {})}
-        return sse(candidates=[candidate], modelVersion="gemini-3-flash-preview", responseId="r1", **fields)
+        return sse(candidates=[candidate], modelVersion="gemini-3-flash-preview", responseId="r1", **fields).replace(
+            b"\n", b"\r\n"
+        )
 
     def error(self, status, message, headers=None, **fields):
         names = {400: "INVALID_ARGUMENT", 401: "UNAUTHENTICATED", 429: "RESOURCE_EXHAUSTED"}
@@ -192,7 +205,9 @@ class Google(ProviderServer):
         return Raw([json.dumps(body).encode()], status, JSON | (headers or {}))
 
     def overloaded(self):
-        return sse(error={"code": 503, "message": "Overloaded", "status": "UNAVAILABLE"})
+        """It comes as bare JSON, not as an event."""
+        body = {"error": {"code": 503, "message": "Overloaded", "status": "UNAVAILABLE"}}
+        return json.dumps(body, indent=2).encode() + b"\n"
 
 
 def frame(kind, payload, message_type="event"):
@@ -222,7 +237,6 @@ class Bedrock(ProviderServer):
         return [tool["toolSpec"]["inputSchema"]["json"] for tool in tools if "toolSpec" in tool]
 
     def check(self, body):
-        require(all(schema.get("type") == "object" for schema in self.schemas(body)), "json.type must be object")
         roles = [message["role"] for message in body["messages"]]
         require(roles == ["user", "assistant"] * (len(roles) // 2) + ["user"], "roles must alternate")
         turns = []
@@ -231,13 +245,13 @@ class Bedrock(ProviderServer):
             for block in blocks:
                 require("text" not in block or block["text"].strip(), "The text field in the ContentBlock is blank")
                 if thought := block.get("reasoningContent", {}).get("reasoningText"):
-                    require(thought["signature"] == self.sign(thought["text"]), "Invalid signature in thinking block")
+                    require(thought["signature"] == self.sign(thought["text"]), BAD_SIGNATURE)
             calls = [block["toolUse"] for block in blocks if "toolUse" in block]
             require(not calls or "toolConfig" in body, "The toolConfig field must be defined when using toolUse")
             require(all(re.fullmatch(r"[a-zA-Z0-9_-]{1,64}", call["name"]) for call in calls), "invalid tool name")
             results = [block["toolResult"]["toolUseId"] for block in blocks if "toolResult" in block]
             turns.append((message["role"], [call["toolUseId"] for call in calls], results))
-        self.check_pairs(turns, r"[a-zA-Z0-9_-]{1,64}")
+        self.check_pairs(turns, r"[a-zA-Z0-9_.:-]{1,64}")
 
     def pieces(self, parts, cut_off):
         yield frame("messageStart", {"role": "assistant"})
@@ -281,16 +295,17 @@ class Responses(ProviderServer):
         return [tool["parameters"] for tool in body.get("tools", [])]
 
     def check(self, body):
-        require(all(schema.get("type") == "object" for schema in self.schemas(body)), "schema must be of type object")
         calls, results = (
             [item["call_id"] for item in body["input"] if item.get("type") == kind]
             for kind in ("function_call", "function_call_output")
         )
         require(calls == results, "No tool output found for function call")
         require(len(set(calls)) == len(calls) and all(len(each) <= 64 for each in calls), "Invalid call_id")
-        for item in body["input"]:
+        for item, after in itertools.pairwise([*body["input"], {}]):
             if item.get("type") == "reasoning":
-                require(item["encrypted_content"] == self.sign(item["id"]), "encrypted content could not be verified")
+                said = f"The encrypted content for item {item['id']} could not be verified."
+                require(item["encrypted_content"] == self.sign(item["id"]), said)
+                require(after.get("id"), f"Item '{item['id']}' was provided without its required following item.")
 
     def pieces(self, parts, cut_off):
         response = {"id": f"resp_{next(self._numbers)}", "object": "response", "created_at": 1, "model": "gpt-5.5"}
@@ -301,6 +316,8 @@ class Responses(ProviderServer):
             at = {"item_id": empty["id"], "output_index": index, "summary_index": 0, "content_index": 0}
             yield sse("response.output_item.added", output_index=index, item=empty)
             yield from (sse(f"response.{event}.delta", **at, delta=delta, logprobs=[]) for delta in deltas)
+            whole = {"arguments" if isinstance(part, tuple) else "text": "".join(deltas)}
+            yield sse(f"response.{event}.done", **at, **whole, logprobs=[])
             output.append(empty | filled)
             yield sse("response.output_item.done", output_index=index, item=output[-1])
         total = FRESH + CACHE_READ + CACHE_WRITE
@@ -329,3 +346,9 @@ class Responses(ProviderServer):
 
     def overloaded(self):
         return sse("error", code="server_error", message="Overloaded", param=None)
+
+    def failures(self, code, message):
+        """The API accepts a stream first, and then reports a failure in either of these ways."""
+        created, error = self.reply("").pieces[0], {"code": code, "message": message}
+        failed = {"id": "resp_1", "created_at": 1, "model": "gpt-5.5", "output": [], "status": "failed", "error": error}
+        return [Raw([created, last]) for last in (sse("error", error=error), sse("response.failed", response=failed))]

@@ -2,6 +2,7 @@ import asyncio
 import os
 import socket
 import ssl
+from pathlib import Path
 
 import pytest
 import trustme
@@ -12,7 +13,7 @@ from stepwell.models.choose import resolve_model
 from stepwell.models.failures import MAX_QUOTED
 from stepwell.models.model import Request
 from tests.support.model_server import CUT, Raw, chunk, error
-from tests.support.provider_servers import KEY, Anthropic, Bedrock
+from tests.support.provider_servers import KEY, Anthropic, Bedrock, frame
 
 
 async def failure(name, emit=None, **settings):
@@ -175,3 +176,86 @@ async def test_a_cancelled_request_leaves_the_client_usable(api):
         with pytest.raises(asyncio.CancelledError):
             await task
         assert (await model.complete(request, None)).text == "OK"
+
+
+def reworded(raw, old, new):
+    assert any(old.encode() in piece for piece in raw.pieces)
+    return Raw([piece.replace(old.encode(), new.encode()) for piece in raw.pieces])
+
+
+@pytest.mark.filterwarnings("ignore:.* is not a valid FinishReason")
+async def test_a_finish_reason_that_does_not_mean_whole_is_never_a_reply(anthropic, google, bedrock, responses):
+    step = ["Paying.", ("pay", {"amount": 1})]
+    endings = [
+        (anthropic, anthropic.reply(step), 'tool_use", "stop', ["server_timeout", "schema_enforcement_failed"]),
+        (google, google.reply(step), "STOP", ["FINISH_REASON_UNSPECIFIED"]),
+        (responses, responses.reply("Half", cut_off=True), "max_output_tokens", ["max_messages", "steered"]),
+    ]
+    for api, raw, usual, reasons in endings:
+        for reason in [*reasons, "UNHEARD_OF"]:
+            api.script = [reworded(raw, usual, reason + ('", "stop' if api is anthropic else ""))]
+            found = await failure(api.NAME)
+            assert (found.kind, f"finish reason {reason}." in str(found)) == ("unavailable", True)
+    bedrock.script = [Raw([*bedrock.reply(step).pieces[:-2], frame("messageStop", {"stopReason": "unheard_of"})])]
+    assert "finish reason unheard_of" in str(await failure(bedrock.NAME))
+
+
+@pytest.mark.parametrize(("reason", "kind"), [("eos", None), ("max_tokens", "cut_off")])
+async def test_another_servers_word_for_a_usual_ending(server, reason, kind):
+    server.script = [Raw([chunk(content="Yes."), chunk(reason)])]
+    run = await Agent("openai-chat:test", model_settings={"max_retries": 0}).run("Hi.")
+    assert (run.error_kind or None) == kind
+
+
+async def test_a_window_that_fills_in_mid_reply_is_too_long(anthropic):
+    anthropic.script = [reworded(anthropic.reply("Half"), "end_turn", "model_context_window_exceeded")]
+    assert (await failure(anthropic.NAME)).kind == "too_long"
+
+
+@pytest.mark.parametrize(
+    ("code", "message", "kind", "wait"),
+    [
+        ("context_length_exceeded", "Your input exceeds the context window of this model.", "too_long", None),
+        ("rate_limit_exceeded", "Rate limit reached. Please try again in 11.5s.", "unavailable", 11.5),
+        ("insufficient_quota", "You exceeded your current quota.", "refused", None),
+        ("invalid_prompt", "Your prompt was flagged.", "refused", None),
+        ("image_too_large", "Too large.", "refused", None),
+        ("server_error", "Oops.", "unavailable", None),
+    ],
+)
+async def test_a_failure_that_the_responses_api_reports_in_its_stream(responses, code, message, kind, wait):
+    for raw in responses.failures(code, message):
+        responses.script = [raw]
+        found = await failure(responses.NAME)
+        assert (found.kind, found.retry_after) == (kind, wait)
+
+
+async def test_a_password_in_the_address_is_hidden(api):
+    os.environ |= {name: value.replace("//", "//me:open%21sesame@") for name, value in api.environment().items()}
+    api.script = [api.error(401, "open!sesame is wrong")]
+    assert "[hidden] is wrong" in str(await failure(api.NAME))
+
+
+async def test_a_header_that_is_not_text(anthropic):
+    assert "Header 'X-Team' must have text" in str(await failure(anthropic.NAME, extra_headers={"X-Team": 5}))
+
+
+async def test_a_chain_of_providers_acts_on_one_whole_reply_and_stores_no_key(
+    anthropic, google, bedrock, responses, caplog
+):
+    paid = []
+
+    def pay(amount: int) -> str:
+        """Pay."""
+        paid.append(amount)
+        return "paid"
+
+    anthropic.script = [Raw(anthropic.reply(("pay", {"amount": 1})).pieces[:-2]), anthropic.error(401, KEY), "Done."]
+    google.script = [google.error(401, KEY)] * 2
+    bedrock.script = [Raw([*bedrock.reply(("pay", {"amount": 2})).pieces[:-2], bedrock.overloaded()])] * 2
+    responses.script = [responses.error(500, KEY, {"Retry-After": "0"}), ("pay", {"amount": 3})]
+    run = await Agent([api.NAME for api in (anthropic, google, bedrock, responses)], tools=[pay]).run("Pay.")
+    assert (run.output, paid) == ("Done.", [3])
+    stored = b"".join(path.read_bytes() for path in Path().rglob("*") if path.is_file())
+    assert b"Every model failed" in stored
+    assert KEY.encode() not in stored + caplog.text.encode()

@@ -152,6 +152,12 @@ async def test_a_boto_client_of_the_users_is_not_retried_and_keeps_its_own_time_
     assert len(bedrock.requests) == 1
 
 
+async def test_a_model_objects_own_headers_are_hidden(anthropic):
+    anthropic.script = [anthropic.error(403, "pass-for-the-proxy has expired")]
+    run = await Agent(claude(anthropic, settings={"extra_headers": {"X-Pass": "pass-for-the-proxy"}})).run("Hi.")
+    assert "[hidden] has expired" in run.error
+
+
 async def test_pydantic_ais_own_test_models():
     def answer(messages, info):
         return ModelResponse([ToolCallPart("add", {"a": 1, "b": 2}) if len(messages) == 1 else TextPart("Three.")])

@@ -32,7 +32,7 @@ def sent_back(reply, signed):
     return sdk_messages([message], reply.model)[0].parts
 
 
-@given(st.lists(PARTS, min_size=1, max_size=6))
+@given(st.lists(PARTS, min_size=1, max_size=6).filter(lambda parts: parts[-1].part_kind != "thinking"))
 def test_any_response_goes_back_as_it_came(parts):
     reply = reply_of(sdk.ModelResponse(parts), "p:m")
     assert sent_back(reply, json.loads(plain.dumps(reply.signed))) == parts

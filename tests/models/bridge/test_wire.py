@@ -309,3 +309,47 @@ async def test_a_schema_that_is_a_bare_reference_gets_an_object_at_its_top(api):
     tool = Tool(lambda **folder: "", name="save", description="Save.", parameters=Folder.model_json_schema())
     finished(await Agent(api.NAME, tools=[tool]).run("Hi."))
     assert list(api.schemas(api.requests[0])[0]["properties"]) == ["name", "children"]
+
+
+async def test_alternatives_at_the_top_of_a_schema_become_one_object(api):
+    by_id = {"properties": {"by": {"const": "id"}, "id": {"type": "integer"}}, "required": ["by", "id"]}
+    by_name = {"properties": {"by": {"const": "name"}, "near": {"$ref": "#/oneOf/0/properties/id"}}, "required": ["by"]}
+    tool = Tool(lambda **given: "", name="find", description="Find.", parameters={"oneOf": [by_id, by_name]})
+    finished(await Agent(api.NAME, tools=[tool]).run("Hi."))
+    [schema] = api.schemas(api.requests[0])
+    assert schema["required"] == ["by"]
+    assert re.findall(r'"(id|name)"', json.dumps(schema["properties"]["by"])) == ["id", "name"]
+    assert schema["properties"]["near"] == schema["properties"]["id"] == {"type": "integer"}
+
+
+async def test_blank_text_and_turns_out_of_order_are_made_acceptable(api):
+    call = Call("add", {}, id="call_1")
+    greeting = [Message("assistant", "Welcome."), Message("assistant", "Ask away."), Message("user", " ")]
+    request = Request([*greeting, Message("assistant", calls=(call,)), Message("tool", "", call=call)])
+    assert (await resolve_model(api.NAME).complete(request, None)).text == "OK"
+
+
+async def test_signatures_that_the_provider_no_longer_takes_are_dropped_once(api):
+    def rotate() -> str:
+        """From here on the provider refuses what it has signed."""
+        sign = api.sign
+        api.sign = lambda text: sign(f"new {text}")
+        return "rotated"
+
+    api.script = [[Thought("Old."), ("rotate", {})], [Thought("New."), ("add", {"a": 1, "b": 2})], "3"]
+    run = finished(await Agent(api.NAME, tools=[rotate, add], model_settings={"max_retries": 0}).run("Go."))
+    assert ["Old." in json.dumps(body) for body in api.requests] == [False, True, False, False]
+    assert "New." in json.dumps(api.requests[-1])
+    assert run.messages[1].reasoning == "Old."
+
+
+async def test_a_refusal_of_signatures_is_final_when_there_are_none_to_drop(anthropic):
+    anthropic.script = lambda body: anthropic.error(400, "Invalid `signature` in `thinking` block")
+    assert ((await Agent(anthropic.NAME).run("Hi.")).error_kind, len(anthropic.requests)) == ("refused", 1)
+
+
+async def test_reasoning_never_goes_back_without_what_followed_it(api):
+    api.script = [[Thought("One."), "Adding.", Thought("Two."), ("add", {"a": 1, "b": 2})], "3", "Bye."]
+    first = finished(await Agent(api.NAME, tools=[add]).run("Add."))
+    finished(await Agent(api.NAME, tools=[add], dialect="xml").run("Bye.", conversation=first.conversation))
+    assert len(api.requests) == 3

@@ -4,7 +4,7 @@ import os
 import re
 import ssl
 from collections.abc import Iterator, Mapping
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from pydantic_ai import exceptions as sdk
 
@@ -15,6 +15,14 @@ from stepwell.models.failures import provider_error, quoted
 
 _SHORTEST_SECRET = 8
 _NAMES_A_SECRET = re.compile(r"key|token|secret|password|authorization", re.IGNORECASE)
+# The Responses API reports these inside a stream, with no status. The same request would meet them again.
+_FINAL_CODE = re.compile(r"invalid_prompt|data_residency_mismatch|.*policy.*|(?!failed_to_download).*image.*")
+_BAD_SIGNATURE = re.compile(
+    r"invalid `?signature`? in `?thinking|invalid `?data`? in `?redacted_thinking|bound to a different conversation"
+    r"|encrypted content .{0,200}could not be (verified|decrypted)|(corrupted|invalid) thought.signature"
+    r"|thought.signature is not valid|provided without its required",
+    re.IGNORECASE,
+)
 # pydantic-ai reads each provider's own error codes, so where it names a kind it knows best.
 _KINDS: tuple[tuple[type[Exception], ModelErrorKind], ...] = (
     (sdk.ModelContextWindowExceededError, "too_long"),
@@ -47,10 +55,17 @@ def model_error(error: Exception, name: str, base_url: str | None, attempt: Atte
     return ModelError(f"{name} gave no usable reply: {said}.", _kind(error) or "unavailable")
 
 
-def without_secrets(text: str, attempt: Attempt, extra_headers: Mapping[str, str]) -> str:
+def refuses_signatures(error: ModelError) -> bool:
+    return error.kind == "refused" and bool(_BAD_SIGNATURE.search(str(error)))
+
+
+def without_secrets(text: str, attempt: Attempt, base_url: str | None, *extra_headers: Mapping[str, str]) -> str:
     """Some servers quote the key that they refuse, and errors are journaled."""
     named = [*attempt.headers.items(), *os.environ.items()]
-    secrets = [value for name, value in named if _NAMES_A_SECRET.search(name)] + list(extra_headers.values())
+    secrets = [value for name, value in named if _NAMES_A_SECRET.search(name)]
+    secrets += [str(value) for headers in extra_headers for value in headers.values()]
+    if password := urlsplit(base_url or "").password:
+        secrets += [password, unquote(password)]
     for secret in sorted({re.sub(r"^(Bearer|Basic) ", "", each.strip()) for each in secrets}, key=len, reverse=True):
         if len(secret) >= _SHORTEST_SECRET:
             text = text.replace(secret, "[hidden]")
@@ -72,6 +87,8 @@ def _answered(error: sdk.ModelAPIError, name: str, key_variable: str) -> ModelEr
 
 
 def _kind(error: Exception) -> ModelErrorKind | None:
+    if getattr(error, "in_stream", False) and _FINAL_CODE.fullmatch(getattr(error, "provider_error_code", "") or ""):
+        return "refused"
     return next((kind for category, kind in _KINDS if isinstance(error, category)), None)
 
 

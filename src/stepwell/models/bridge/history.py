@@ -1,6 +1,7 @@
 """Our messages as pydantic-ai's. Each is converted once for a model and kept."""
 
 import base64
+import dataclasses
 import hashlib
 import re
 from collections.abc import Sequence
@@ -16,11 +17,16 @@ from stepwell.models.bridge import signed
 _ID_LENGTH = 9
 _NOT_IN_A_NAME = re.compile(r"[^A-Za-z0-9_-]")
 _LONGEST_NAME = 64
+_BLANK = "(empty)"
+"""Anthropic and Bedrock refuse blank text."""
 
 
-def sdk_messages(messages: Sequence[Message], model: str) -> list[sdk.ModelMessage]:
-    """`model` is the `provider:name` that is asked. What lies between two replies becomes one turn."""
-    key = f"bridge {model}"
+def sdk_messages(messages: Sequence[Message], model: str, *, alternate: bool = False) -> list[sdk.ModelMessage]:
+    """`model` is the `provider:name` that is asked. What lies between two replies becomes one turn.
+
+    With `alternate`, a turn of the user's stands before every reply, the first included.
+    """
+    key = _key(model)
     turns: list[sdk.ModelMessage] = []
     parts: list[sdk.ModelRequestPart] = []
     own = False
@@ -32,9 +38,21 @@ def sdk_messages(messages: Sequence[Message], model: str) -> list[sdk.ModelMessa
         if message.role != "assistant":
             parts.append(message.cache[key])
         elif message.cache[key].parts:
+            if alternate and not parts:
+                parts = [sdk.UserPromptPart(_BLANK)]
             turns += [sdk.ModelRequest(parts), message.cache[key]] if parts else [message.cache[key]]
             parts = []
     return [*turns, sdk.ModelRequest(parts)] if parts else turns
+
+
+def drop_signatures(messages: Sequence[Message], model: str) -> bool:
+    """From now on, these replies go to `model` without their reasoning. False if that changes nothing."""
+    key, dropped = _key(model), False
+    for message in messages:
+        if message.model == model and message.signed and f"{key} unsigned" not in message.cache:
+            message.cache[key] = _response(dataclasses.replace(message, signed={}), own=True)
+            message.cache[f"{key} unsigned"] = dropped = True
+    return dropped
 
 
 def valid_text(text: str) -> str:
@@ -47,12 +65,16 @@ def valid_name(name: str) -> str:
     return _NOT_IN_A_NAME.sub("_", name)[:_LONGEST_NAME] or "unnamed"
 
 
+def _key(model: str) -> str:
+    return f"bridge {model}"
+
+
 def _part(message: Message, answers_own_call: bool) -> sdk.ModelRequestPart:
     text = valid_text(message.text)
     files = [
         sdk.BinaryContent(base64.b64decode(each.base64), media_type=each.media_type) for each in message.attachments
     ]
-    content: Any = [text, *files] if files and text.strip() else files or text
+    content: Any = ([text, *files] if files else text) if text.strip() else files or _BLANK
     if message.call is None:
         return sdk.UserPromptPart(content)
     call_id = _wire_id(message.call, answers_own_call)

@@ -28,6 +28,15 @@ class BridgeModel:
         self._key_variable = key_variable
 
     async def complete(self, request: Request, emit: Emit | None) -> Reply:
+        try:
+            return await self._attempt(request, emit)
+        except ModelError as error:
+            # A signature can be bound to a history that was since compressed, or to another account.
+            if not errors.refuses_signatures(error) or not history.drop_signatures(request.messages, self.name):
+                raise
+        return await self._attempt(request, emit)
+
+    async def _attempt(self, request: Request, emit: Emit | None) -> Reply:
         model = self._source(request.settings)
         exchange = _Exchange(self.name, model, request, emit)
         try:
@@ -36,7 +45,8 @@ class BridgeModel:
             if exchange.emitting:
                 raise
             failure = errors.model_error(error, self.name, model.base_url, exchange.attempt, self._key_variable)
-        said = errors.without_secrets(str(failure), exchange.attempt, request.settings.get("extra_headers") or {})
+        headers = [request.settings.get("extra_headers") or {}, (model.settings or {}).get("extra_headers") or {}]
+        said = errors.without_secrets(str(failure), exchange.attempt, model.base_url, *headers)
         raise ModelError(said, failure.kind, failure.retry_after)
 
 
@@ -67,7 +77,8 @@ class _Exchange:
     async def _ask(self, silence: Silence) -> sdk.ModelResponse:
         model, parameters = self._model, self._parameters()
         settings = options.sdk_settings(self._name, model, self._request)
-        messages = history.sdk_messages(self._request.messages, self._name)
+        alternate = is_a(model, "BedrockConverseModel", "GoogleModel")
+        messages = history.sdk_messages(self._request.messages, self._name, alternate=alternate)
         responses_api.type_every_message(model)
         if not _streams(model):
             whole = await direct.model_request(

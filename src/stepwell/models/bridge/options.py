@@ -54,6 +54,8 @@ def _translated(name: str, request: Request) -> dict[str, Any]:
     chosen = {key: given[key] for key in _SAME_NAME if key in given}
     chosen |= {key: dict(given[key]) for key in ("extra_body", "extra_headers") if given.get(key)}
     for header, value in chosen.get("extra_headers", {}).items():
+        if not isinstance(header, str) or not isinstance(value, str):
+            raise ModelError(f"Header {header!r} must have text as its name and its value.", "refused")
         if not (header + value).isprintable() or not (header + value).isascii():
             raise ModelError(
                 f"Header {header!r} holds a line break or a character outside ASCII. Retype it.", "refused"

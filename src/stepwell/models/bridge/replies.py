@@ -13,6 +13,9 @@ from stepwell.models.bridge import signed
 
 _FINISHES: dict[str | None, Finish] = {"length": "length", "content_filter": "filter"}
 _BROKEN_FINISHES = ("OTHER", "IMAGE_OTHER", "abort", "error", "insufficient_system_resource")
+# What other servers say for a whole reply. Any further reason that pydantic-ai does not know may be for half of one.
+_WHOLE_FINISHES = ("", "stop", "eos", "eos_token", "end", "end_turn", "stop_sequence", "tool_use", "tool_calls")
+_AT_THE_LIMIT = ("max_tokens", "model_length")
 _ID_THAT_ALL_TAKE = re.compile(r"[A-Za-z0-9_-]{1,40}")
 
 _Shown = sdk.TextPart | sdk.ThinkingPart | sdk.ToolCallPart
@@ -87,9 +90,7 @@ def stated_finish(response: sdk.ModelResponse) -> str | None:
 
 
 def reply_of(response: sdk.ModelResponse, model: str) -> Reply:
-    if response.finish_reason == "error" or stated_finish(response) in _BROKEN_FINISHES or response.state != "complete":
-        raise ModelError(f"{model} broke off its reply: finish reason {stated_finish(response) or response.state}.")
-    parts, finish = response.parts, _FINISHES.get(response.finish_reason, "stop")
+    parts, finish = response.parts, _finish(response, model)
     text = "".join(part.content for part in parts if isinstance(part, sdk.TextPart))
     thoughts = [part.content for part in parts if isinstance(part, sdk.ThinkingPart) and part.content]
     return Reply(
@@ -101,6 +102,18 @@ def reply_of(response: sdk.ModelResponse, model: str) -> Reply:
         model=model,
         tokens=_tokens(response, model),
     )
+
+
+def _finish(response: sdk.ModelResponse, model: str) -> Finish:
+    stated, known = str(stated_finish(response) or ""), response.finish_reason
+    if stated == "model_context_window_exceeded":  # a higher max_tokens would not help, and compressing does
+        raise ModelError(f"{model} filled its context window in mid-reply.", "too_long")
+    if stated in _AT_THE_LIMIT:
+        return "length"
+    unknown = known is None and stated.lower() not in _WHOLE_FINISHES
+    if unknown or known == "error" or stated in _BROKEN_FINISHES or response.state != "complete":
+        raise ModelError(f"{model} broke off its reply: finish reason {stated or response.state}.")
+    return _FINISHES.get(known, "stop")
 
 
 def _text_of(part: _Shown) -> str:

@@ -9,6 +9,7 @@ from stepwell import plain
 from stepwell.messages import ToolSpec
 from stepwell.models.bridge.kinds import is_a
 from stepwell.tools.schema import Schema, rewrite
+from stepwell.tools.top_level import COMBINERS, one_object, referred_to
 
 MAX_UNROLLED_DEPTH = 5
 MAX_UNROLLED_BYTES = 20_000
@@ -18,7 +19,11 @@ _HOLDS_DEFINITIONS = ("$defs", "definitions")
 def definition(spec: ToolSpec, name: str, model: SdkModel) -> ToolDefinition:
     key = f"bridge {name}"
     if key not in spec.cache:
-        schema = _with_object_at_top(plain.loads(plain.wire(spec.parameters)))
+        written = plain.wire(spec.parameters)
+        schema = plain.loads(written)
+        if any(f'"#/{combiner}/'.encode() in written for combiner in COMBINERS):  # these are about to go
+            schema = without_references(schema)
+        schema = one_object(schema)
         if not _follows_references(model):
             schema = without_references(schema)
         # Strict mode narrows what a schema may hold, and the loop checks the arguments anyway.
@@ -44,7 +49,7 @@ def without_references(schema: Schema) -> Schema:
 
 def _written_out(part: Schema, root: Schema, depth: int) -> Schema:
     def replace(node: Schema) -> Schema:
-        if (target := _target(root, reference := node.get("$ref"))) is None:
+        if (target := referred_to(root, reference := node.get("$ref"))) is None:
             return node
         del node["$ref"]
         if depth:
@@ -63,19 +68,12 @@ def _follows_references(model: SdkModel) -> bool:
     return not inlines and not is_a(model, "GoogleModel", "GoogleInteractionsModel")
 
 
-def _with_object_at_top(schema: Schema) -> Schema:
-    """A recursive model's own schema is a bare reference, which every provider refuses."""
-    if target := _target(schema, schema.get("$ref")):
-        schema = {key: value for key, value in schema.items() if key != "$ref"} | target
-    return {"type": "object", "properties": {}} | schema
-
-
 def _is_recursive(schema: Schema) -> bool:
     finished: set[str] = set()
 
     def loops(part: Schema, above: frozenset[str]) -> bool:
         for reference in _references(part):
-            target = None if reference in finished else _target(schema, reference)
+            target = None if reference in finished else referred_to(schema, reference)
             if reference in above or (target and loops(target, above | {reference})):
                 return True
             finished.add(reference)
@@ -94,15 +92,6 @@ def _references(part: Schema) -> list[str]:
 
     rewrite(part, note)
     return found
-
-
-def _target(root: Schema, reference: object) -> Schema | None:
-    if not isinstance(reference, str) or not reference.startswith("#"):
-        return None
-    node: object = root
-    for step in reference.split("/")[1:]:
-        node = node.get(step.replace("~1", "/").replace("~0", "~")) if isinstance(node, dict) else None
-    return node if isinstance(node, dict) else None
 
 
 def _without_definitions(schema: Schema) -> Schema:

@@ -77,4 +77,10 @@ def _filled(
         parts.append(part)
     if text.strip():
         parts.append({"part_kind": "text", "content": text})
-    return parts + [{"part_kind": "tool-call", **call} for call in waiting]
+    parts += [{"part_kind": "tool-call", **call} for call in waiting]
+    if {part.get("id") for part in stored} - {None, *(part.get("id") for part in parts)}:
+        # OpenAI ties reasoning to the id of the item after it, and refuses either without the other.
+        parts = [part | {"id": None} for part in parts if part["part_kind"] != "thinking"]
+    while parts and parts[-1]["part_kind"] == "thinking":  # no provider takes reasoning that leads to nothing
+        parts.pop()
+    return parts
