@@ -10,6 +10,7 @@ import pytest
 from stepwell import Agent, Tool
 from stepwell.context import Cut, FitBudget, KeepLast, Summarise, strategies
 from stepwell.errors import ModelError
+from stepwell.events import Reply
 from stepwell.testing import Scripted, call
 from tests.support.model_server import error, reply
 from tests.support.processes import stepwell, stepwell_json, write
@@ -79,6 +80,18 @@ async def test_a_summary_is_paid_for_once_and_survives_a_resume():
     assert "result of fetch: 0 data" in writer.requests[0].messages[0].text
     assert model.requests[-1].messages[1].text.endswith("Fetched the first few.")
     assert (run.output, [tokens.model for tokens in run.usage.parts].count("writer"), len(results(run))) == ("ok", 1, 4)
+
+
+@pytest.mark.parametrize("finish", ["length", "filter"])
+async def test_half_a_summary_replaces_nothing(finish):
+    writer = Scripted(Reply("Fetched the", finish=finish), "Fetched the first few.")
+    too_long = ModelError("long", "too_long")
+    model = Scripted(*(call("fetch", n=n) for n in range(4)), too_long, too_long, "ok")
+    agent, seen = Agent(model, tools=[fetch], compression=Summarise(writer)), []
+    run = await agent.run("go", on_event=lambda event: seen.append(event.type))
+    assert ("did not finish its summary" in run.error, "compressed" in seen) == (True, False)
+    assert (await agent.resume(run.id)).output == "ok"
+    assert model.requests[-1].messages[1].text.endswith("Fetched the first few.")
 
 
 async def test_a_users_strategy_that_drops_everything_still_leaves_a_valid_history(server):

@@ -106,6 +106,9 @@ async def _ask_aside(driver: Driver, spent: list[Tokens], instructions: str, tex
     if chosen is None and setup.agent.price:
         tokens.cost = setup.agent.price.of(tokens)
     spent.append(tokens)
+    if reply.finish != "stop":
+        cure = "Raise max_tokens" if reply.finish == "length" else "Compress with another model or strategy"
+        raise ModelError(f"{model.name} did not finish its summary. {cure}, then resume.", "refused")
     if not reply.text.strip():
         raise ModelError(f"{model.name} wrote an empty summary.")
     return reply.text
