@@ -184,3 +184,22 @@ def test_an_endless_event_is_refused(monkeypatch):
     monkeypatch.setattr(sse, "MAX_EVENT_BYTES", 100)
     with pytest.raises(ModelError, match="over"):
         assemble(b"data: ", *[b"x" * 10] * 11)
+
+
+@pytest.mark.parametrize(
+    ("finish", "reasons"),
+    [
+        ("stop", "stop STOP eos end_turn stop_sequence tool_calls function_call COMPLETE"),
+        ("length", "length MAX_TOKENS model_length max_output_tokens model_context_window_exceeded"),
+        ("filter", "content_filter SAFETY sensitive RECITATION guardrail_intervened refusal"),
+        (None, "error abort network_error insufficient_system_resource server_timeout cancelled repetition"),
+    ],
+)
+def test_each_servers_word_for_a_cut_reply_is_understood(finish, reasons):
+    for reason in reasons.split():
+        ending = b'data: {"choices": [{"finish_reason": "%b"}]}\n\n' % reason.encode()
+        if finish:
+            assert assemble(chunk(content="a"), ending, DONE)[0].finish == finish, reason
+        else:
+            with pytest.raises(ModelError, match=reason):
+                assemble(chunk(content="a"), ending, DONE)

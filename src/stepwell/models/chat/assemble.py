@@ -3,6 +3,7 @@
 Servers bend the protocol in many ways; each rule here answers one that is seen in practice.
 """
 
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,14 +14,14 @@ from stepwell.messages import Call, Tokens
 from stepwell.models.chat.sse import EventStream
 from stepwell.models.failures import provider_error
 
-_FINISHES: dict[str, Finish] = {
-    "length": "length",
-    "max_tokens": "length",
-    "model_length": "length",
-    "content_filter": "filter",
-}
 _NUMBER = int | float
-_BROKEN_FINISHES = ("error", "abort", "insufficient_system_resource")
+# Each server has its own words, for a whole reply too, so a reason is known by a part of it.
+_CUT_SHORT = re.compile(
+    r"(?P<length>length|max_?(output_?)?token|limit|context)"
+    r"|(?P<filter>filter|safety|sensitive|recitation|prohibit|blocklist|refusal|guardrail)"
+    r"|(?P<broken>error|abort|cancel|timeout|interrupt|insufficient|repetition|malformed|incomplete)",
+    re.IGNORECASE,
+)
 
 
 class _Pieces:
@@ -85,7 +86,7 @@ class Assembler:
         self._details: list[dict[str, Any]] = []
         self._drafts: list[_Draft] = []
         self._by_index: dict[object, _Draft] = {}
-        self._finish = ""
+        self._finish: Finish | None = None
         self._refused = False
         self._usage: dict[str, Any] = {}
         self.done = False
@@ -122,7 +123,7 @@ class Assembler:
             calls=tuple(draft.call() for draft in self._drafts),
             reasoning=self._reasoning.whole(),
             signed=signed,
-            finish="filter" if self._refused else _FINISHES.get(self._finish, "stop"),
+            finish="filter" if self._refused else self._finish or "stop",
             model=self._model,
             tokens=self._tokens(),
         )
@@ -155,10 +156,14 @@ class Assembler:
             if delta := choice.get("delta") or choice.get("message"):
                 self._delta(delta)
             if reason := choice.get("finish_reason"):
-                if reason in _BROKEN_FINISHES:
-                    raise self._error(choice if choice.get("error") else {"error": f"finish reason {reason}"})
-                if self._finish not in _FINISHES:  # a later "stop" does not undo a cut
-                    self._finish = str(reason)
+                self._finished(str(reason), choice)
+
+    def _finished(self, reason: str, choice: dict[str, Any]) -> None:
+        cut = None if reason in ("stop", "tool_calls") else _CUT_SHORT.search(reason)
+        if cut and cut["broken"]:
+            raise self._error(choice if choice.get("error") else {"error": f"finish reason {reason}"})
+        if self._finish in (None, "stop"):  # a later "stop" does not undo a cut
+            self._finish = "stop" if cut is None else "length" if cut["length"] else "filter"
 
     def _delta(self, delta: dict[str, Any]) -> None:
         content = delta.get("content")
