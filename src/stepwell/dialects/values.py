@@ -7,7 +7,8 @@ from typing import Any
 
 from stepwell import plain
 from stepwell.messages import Call, ToolSpec
-from stepwell.tools.top_level import one_object, referred_to
+from stepwell.tools.references import referred_to
+from stepwell.tools.top_level import one_object
 
 _KINDS: dict[type, str] = {
     str: "string",

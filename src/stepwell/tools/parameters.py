@@ -47,8 +47,7 @@ class Parameters:
         if schema is None:
             self._adapter, schema = self._derive(asked)
         properties = {
-            name: part | {"description": descriptions[name]} if descriptions.get(name) else part
-            for name, part in schema.get("properties", {}).items()
+            name: _described(part, descriptions.get(name)) for name, part in (schema.get("properties") or {}).items()
         }
         self.schema: Schema = {"type": "object"} | schema | {"properties": properties}
 
@@ -62,7 +61,7 @@ class Parameters:
             if _SPELLS_NON_FINITE.search(text) and _holds_non_finite(values):  # a nested model has its own config
                 raise ToolError("every number must be finite")
             return values
-        problems = [f"{name}: is required" for name in self.schema.get("required", ()) if name not in arguments]
+        problems = [f"{name}: is required" for name in self.schema.get("required") or () if name not in arguments]
         if self.schema.get("additionalProperties") is False or not self._takes_any_name:
             unknown = [name for name in arguments if name not in self.schema["properties"]]
             problems += [f"{name}: is not a parameter of this tool" for name in unknown]
@@ -144,6 +143,11 @@ class Parameters:
             why = f"cannot be written as JSON ({error.message.splitlines()[0].split('. ')[0]})"
             return parameter.replace(annotation=self.unusable_hint(parameter, why))
         return parameter
+
+
+def _described(part: Schema | bool, description: str | None) -> Schema | bool:
+    part = {} if part is True else part
+    return part | {"description": description} if description and isinstance(part, dict) else part
 
 
 def _adapter_and_schema(asked: list[Parameter]) -> tuple[TypeAdapter[Any], Schema]:

@@ -58,9 +58,11 @@ def schema_of(adapter: TypeAdapter[Any]) -> Schema:
 
 def rewrite(schema: Schema, change: Callable[[Schema], Schema]) -> Schema:
     """A copy of `schema` with `change` applied to every schema in it, innermost first."""
+    if isinstance(schema, bool):  # which allows anything, or nothing
+        return schema
     node = dict(schema)
     for key in ("properties", "patternProperties"):
-        if key in node:
+        if node.get(key):
             node[key] = {name: rewrite(part, change) for name, part in node[key].items()}
     for key in _HOLDS_SCHEMAS:
         if isinstance(node.get(key), dict):

@@ -1,38 +1,29 @@
 """A tool's schema as one object with properties, which is all that providers take at its top."""
 
-from typing import Any
-
+from stepwell import plain
+from stepwell.tools.references import referred_to, without_references
 from stepwell.tools.schema import Schema
 
-COMBINERS = ("allOf", "anyOf", "oneOf")
-_REFUSED_AT_TOP = ("$ref", "enum", "not", *COMBINERS)
+_COMBINERS = ("allOf", "anyOf", "oneOf")
+REFUSED_AT_TOP = ("$ref", "enum", "not", *_COMBINERS)
 
 
 def one_object(schema: Schema) -> Schema:
     """It allows at least what `schema` does: of alternatives, only what all of them require stays required."""
+    written = plain.dumps(schema)
+    if any(f'"#/{combiner}/' in written for combiner in _COMBINERS):  # these are about to go
+        schema = without_references(schema)
     return {"type": "object", "properties": {}} | _merged(schema, schema, frozenset("#"))
-
-
-def referred_to(root: Schema, reference: object) -> Schema | None:
-    if not isinstance(reference, str) or not reference.startswith("#"):
-        return None
-    node: Any = root
-    for step in reference.split("/")[1:]:
-        if isinstance(node, list):
-            node = dict(enumerate(node)).get(int(step)) if step.isdecimal() else None
-        else:
-            node = node.get(step.replace("~1", "/").replace("~0", "~")) if isinstance(node, dict) else None
-    return node if isinstance(node, dict) else None
 
 
 def _merged(part: Schema, root: Schema, followed: frozenset[str]) -> Schema:
     """Some servers send null for an empty `required`."""
-    merged = {key: value for key, value in part.items() if key not in _REFUSED_AT_TOP and value is not None}
+    merged = {key: value for key, value in part.items() if key not in REFUSED_AT_TOP and value is not None}
     if (target := referred_to(root, reference := part.get("$ref"))) and reference not in followed:
         target = _merged(target, root, followed | {str(reference)})
         merged = target | merged
         _add(merged, [target], all_hold=True)
-    for key in COMBINERS:
+    for key in _COMBINERS:
         if branches := [_merged(each, root, followed) for each in part.get(key) or () if isinstance(each, dict)]:
             _add(merged, branches, all_hold=key == "allOf")
     return merged

@@ -10,7 +10,7 @@ from stepwell import Message, plain
 from stepwell.events import ArgumentText, Discard, Text, ToolName
 from stepwell.models.bridge.history import sdk_messages
 from stepwell.models.bridge.replies import Deltas, reply_of
-from stepwell.models.bridge.schemas import MAX_UNROLLED_BYTES, without_references
+from stepwell.tools.references import MAX_UNROLLED_BYTES, without_references
 
 DETAILS = st.none() | st.fixed_dictionaries({"thought_signature": st.text()})
 PARTS = st.one_of(

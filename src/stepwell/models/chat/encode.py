@@ -10,6 +10,7 @@ from typing import Any, cast
 from stepwell import plain
 from stepwell.messages import Attachment, Call, Message, ToolSpec
 from stepwell.models.model import Request
+from stepwell.tools.top_level import REFUSED_AT_TOP, one_object
 
 _SENT_AS_GIVEN = ("temperature", "top_p", "stop", "seed", "reasoning_effort")
 _AUDIO_FORMATS = {"mpeg": "mp3", "x-wav": "wav", "wave": "wav", "vnd.wave": "wav"}
@@ -132,7 +133,8 @@ def _attachment(attachment: Attachment) -> dict[str, Any]:
 
 def _tool(spec: ToolSpec) -> bytes:
     if "chat" not in spec.cache:
-        function = {"name": spec.name, "description": spec.description, "parameters": spec.parameters}
+        schema = one_object(spec.parameters) if spec.parameters.keys() & REFUSED_AT_TOP else spec.parameters
+        function = {"name": spec.name, "description": spec.description, "parameters": schema}
         spec.cache["chat"] = plain.wire({"type": "function", "function": function})
     encoded: bytes = spec.cache["chat"]
     return encoded
