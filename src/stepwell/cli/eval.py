@@ -22,6 +22,7 @@ from typing import TYPE_CHECKING, TextIO
 from stepwell.cli.journal_options import add_journal_options, count
 from stepwell.cli.main import CANCELLED, FAILED, FINISHED, PAUSED
 from stepwell.cli.terminal import note, safe
+from stepwell.cli.verdict import print_verdict
 from stepwell.errors import StepwellError, UsageError, needs_extra
 
 if TYPE_CHECKING:  # imported when needed, so that --help is quick and works without the extra
@@ -78,6 +79,7 @@ def execute(options: argparse.Namespace) -> int:
         raise UsageError("A finished eval keeps the verdict that it got. To apply another threshold, run it again.")
     if options.compare and (options.baseline or options.junit):
         raise UsageError("--compare goes with neither --baseline nor --junit. Use: --show AFTER --baseline BEFORE")
+    options.junit = options.junit and os.path.abspath(os.path.expanduser(options.junit))  # a target may change folder
     _write_junit(options, junit.problem_xml("The eval did not finish."))
     with reserved_stdout() as stdout:
         try:
@@ -85,7 +87,7 @@ def execute(options: argparse.Namespace) -> int:
         except StepwellError as error:
             _write_junit(options, junit.problem_xml(str(error)))
             if options.json and isinstance(error, EvalError):
-                print(json.dumps({"status": "failed", "passed": False, "error": str(error)}), file=stdout)
+                print_verdict(json.dumps({"status": "failed", "passed": False, "error": str(error)}), stdout)
             raise
         except asyncio.CancelledError:
             return CANCELLED
@@ -96,7 +98,7 @@ def _compare(options: argparse.Namespace, stdout: TextIO) -> int:
     from stepwell.evals.compare import compare
 
     comparison = compare(*(_stored(options, name) for name in options.compare))
-    print(json.dumps(comparison) if options.json else safe("\n".join(comparison_lines(comparison))), file=stdout)
+    print_verdict(json.dumps(comparison) if options.json else safe("\n".join(comparison_lines(comparison))), stdout)
     return FAILED if comparison["worse"] else FINISHED
 
 
@@ -120,16 +122,19 @@ def _report(options: argparse.Namespace, stdout: TextIO) -> int:
     passed = result["passed"] and not problem
     if options.json:
         added = {"comparison": comparison, "passed": passed} if baseline else {}
-        print(json.dumps({**result, **added}), file=stdout, flush=True)
+        print_verdict(json.dumps({**result, **added}), stdout)
     else:
         lines = [*report_lines(result, options), *(["", *comparison_lines(comparison)] if comparison else [])]
-        print(safe("\n".join(lines)), file=stdout, flush=True)
+        print_verdict(safe("\n".join(lines)), stdout)
     if problem:
-        note(problem)
+        print_verdict(safe(problem), sys.stderr)
     if result["status"] == "paused":
-        note("Some cases were interrupted after they began to write, and running them again would repeat that.")
-        note(f"If that is safe: {_resume_command(options, result['id'])} --retry")
-        note("To drop this eval and run every case anew, add --fresh to the first command.")
+        advice = (
+            "Some cases were interrupted after they began to write, and running them again would repeat that.\n"
+            f"If that is safe: {_resume_command(options, result['id'])} --retry\n"
+            "To drop this eval and run every case anew, add --fresh to the first command."
+        )
+        print_verdict(safe(advice), sys.stderr)
         return PAUSED
     return FINISHED if passed else FAILED
 
@@ -143,6 +148,7 @@ def _stored(options: argparse.Namespace, name: str) -> "EvalResult":
 
 def _run(options: argparse.Namespace) -> "EvalResult":
     with needs_extra("evals", "Running an eval"):
+        from stepwell.evals.calling import run_to_end
         from stepwell.evals.discovery import discover, eval_files
         from stepwell.evals.fingerprint import fingerprint
         from stepwell.evals.running import Eval
@@ -170,7 +176,7 @@ def _run(options: argparse.Namespace) -> "EvalResult":
             running = evaluation.run(
                 tested, bar, concurrency=options.concurrency, retry=options.retry, on_result=advance
             )
-            return asyncio.run(running)
+            return run_to_end(running)
     except (KeyboardInterrupt, asyncio.CancelledError):
         note(f"Eval {evaluation.id} is cancelled. Go on with: {_resume_command(options, evaluation.id)}")
         raise

@@ -42,6 +42,7 @@ def plan(eval_id: str, suite: Suite, repeat: int) -> Iterator[Job]:
     """An id follows from the eval, the case and the repeat's number, so that resuming finds the attempt."""
     seen: collections.Counter[str] = collections.Counter()
     for number, case in enumerate(suite.cases, 1):
+        name = f"Case {number}" if case.name in (None, "") else str(case.name)
         key = f"name {case.name}" if case.name else f"inputs {stable_digest(case.inputs)}"
         seen[key] += 1
         key += f" #{seen[key]}" if seen[key] > 1 else ""
@@ -52,7 +53,7 @@ def plan(eval_id: str, suite: Suite, repeat: int) -> Iterator[Job]:
                 with contextlib.suppress(Exception):
                     own.inputs = copy.deepcopy(case.inputs)
             run_id = plain.digest([eval_id, suite.name, key, content, turn])
-            yield Job(run_id, suite, own, case.name or f"Case {number}", key, turn)
+            yield Job(run_id, suite, own, name, key, turn)
 
 
 async def attempt(job: Job, journal: Journal, eval_id: str, *, timeout: float | None, retry: bool) -> Attempt:
@@ -130,8 +131,9 @@ def _note_outcome(job: Job, outcome: ReportCase | ReportCaseFailure, result: Att
         return
     job.live = outcome
     del outcome.attributes[ATTRIBUTE]
-    result["output"] = plain.as_json(outcome.output)
-    result["metrics"], result["attributes"] = plain.as_json(outcome.metrics), plain.as_json(outcome.attributes)
+    result["output"] = _storable(outcome.output)
+    result["metrics"] = plain.as_json(outcome.metrics)
+    result["attributes"] = {str(name): _storable(value) for name, value in outcome.attributes.items()}
     result["assertions"], result["scores"] = _marks(outcome.assertions), _marks(outcome.scores)
     result["labels"] = _marks(outcome.labels)
     result["errors"] = [
@@ -141,6 +143,14 @@ def _note_outcome(job: Job, outcome: ReportCase | ReportCaseFailure, result: Att
     if not result["errors"]:
         values = [each.value for each in outcome.assertions.values()]
         result["status"] = "unscored" if not values else "passed" if all(values) else "failed"
+
+
+def _storable(value: object) -> Any:
+    """A value has been judged by now, and the eval must not end because it cannot be written down."""
+    try:
+        return plain.as_json(value)
+    except Exception as error:  # noqa: BLE001
+        return f"<{type(value).__name__} that cannot be stored: {type(error).__name__}>"
 
 
 def _marks(results: Mapping[str, EvaluationResult[Any]]) -> dict[str, Mark]:

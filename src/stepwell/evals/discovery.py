@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from pydantic_evals import Dataset
+from pydantic_evals import Case, Dataset
 from pydantic_evals.evaluators import Evaluator, FunctionEvaluator
 
 from stepwell import usercode
@@ -97,7 +97,23 @@ def _suites(file: Path, prefix: str) -> list[Suite]:
         dataset = suite.dataset.model_copy(update={"evaluators": [*suite.evaluators, *added]})
         all_scorers = [*suite.scorers, *(scorer for scorer in scorers if scorer not in suite.scorers)]
         suites.append(Suite(f"{prefix}.{variable}", dataset, suite.target_func, all_scorers))
+    _refuse_unused_lists(file, names, suites)
     return suites
+
+
+def _refuse_unused_lists(file: Path, names: dict[str, Any], suites: Sequence[Suite]) -> None:
+    """Checks or cases that are named as if to be found, and are not, would let an eval pass without them."""
+    cases = [case for suite in suites for case in suite.cases]
+    checks = [each for suite in suites for each in suite.evaluators]
+    checks += [each for case in cases for each in case.evaluators]
+    used = {id(each.inner if isinstance(each, Guarded) else each) for each in (*cases, *checks)}
+    for prefix, kind, cure in (
+        ("evaluator_", Evaluator, "Give each its own evaluator_NAME, or pass them as Dataset(evaluators=...)."),
+        ("dataset_", Case, "Write Dataset(name=..., cases=...)."),
+    ):
+        for name, value in _named(names, prefix, lambda value: isinstance(value, list | tuple)).items():
+            if (members := {id(each) for each in value if isinstance(each, kind)}) and not members & used:
+                raise UsageError(f"{name} in {file} is a list, which no data set uses. {cure}")
 
 
 def _named(names: dict[str, Any], prefix: str, fits: Callable[[Any], bool]) -> dict[str, Any]:

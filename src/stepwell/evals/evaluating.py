@@ -2,12 +2,14 @@
 
 import contextlib
 import copy
+import math
 import time
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from pydantic_evals import Case, increment_eval_metric, set_eval_attribute
-from pydantic_evals.evaluators import Evaluator, EvaluatorContext, EvaluatorSpec, FunctionEvaluator
+from pydantic_evals.evaluators import EvaluationReason, Evaluator, EvaluatorContext, EvaluatorSpec, FunctionEvaluator
 from pydantic_evals.reporting import ReportCase, ReportCaseFailure
 
 from stepwell import plain
@@ -22,6 +24,9 @@ from stepwell.evals.judging import Graded
 from stepwell.evals.path import ATTRIBUTE, RunPath, children, read_path
 from stepwell.evals.suite import Suite
 from stepwell.journal.store import Journal
+
+LARGEST_SCORE = 1e100
+"""So that sums and squares of scores are finite."""
 
 
 @dataclass(repr=False)
@@ -52,8 +57,21 @@ class Guarded(Evaluator):
     async def evaluate(self, ctx: EvaluatorContext) -> Any:
         inner = self.inner
         if type(inner).evaluate_async is not Evaluator.evaluate_async:
-            return await call(inner.evaluate_async, ctx)
-        return await call(inner.function if isinstance(inner, FunctionEvaluator) else inner.evaluate, ctx)
+            return _plain_mark(await call(inner.evaluate_async, ctx))
+        return _plain_mark(await call(inner.function if isinstance(inner, FunctionEvaluator) else inner.evaluate, ctx))
+
+
+def _plain_mark(mark: Any) -> Any:
+    """pydantic-evals takes NumPy's False for a score of 0, which fails nothing."""
+    if isinstance(mark, Mapping):
+        return {name: _plain_mark(each) for name, each in mark.items()}
+    if isinstance(mark, EvaluationReason):
+        return replace(mark, value=_plain_mark(mark.value))
+    if hasattr(mark, "tolist"):
+        mark = mark.tolist()
+    if isinstance(mark, int | float) and (abs(mark) > LARGEST_SCORE or math.isnan(mark)):
+        raise ValueError(f"A score must be a number within ±{LARGEST_SCORE:g}, and not NaN. For no score, return {{}}.")
+    return mark
 
 
 async def stop_stragglers(journal: Journal, attempt_id: str) -> None:
