@@ -177,7 +177,7 @@ def test_a_stubborn_server_ends_with_us(ending):
     """
     done = subprocess.run([sys.executable, write("main.py", script)], capture_output=True, text=True, timeout=60)
     server, grandchild = map(int, done.stdout.split())
-    assert done.stderr == ""
+    assert done.stderr == "[mcp_bare] not JSON, on stdout: A banner, where only JSON belongs\n"
     wait_until(lambda: not is_alive(server) and not is_alive(grandchild), 15)
 
 
@@ -204,6 +204,10 @@ def text(value):
     ("result", "shown"),
     [
         ({"content": [], "structuredContent": {"a": 1}}, '{"a":1}'),
+        ({"structuredContent": {"a": 1}}, '{"a":1}'),
+        ({"content": [{"type": "video"}, text("Done")]}, "[content of the unknown type 'video']\nDone"),
+        ({"content": [{"type": "image", "mimeType": "image/svg+xml", "data": "PHN2Zy8+"}]}, "<svg/>"),
+        ({"content": [{"type": "image", "mimeType": "image/png", "data": "!"}]}, "[image/png: empty, or not base64]"),
         ({"content": [text('{"a": 1}')], "structuredContent": {"a": 1}}, '{"a": 1}'),
         ({"content": [text("5")], "structuredContent": {"result": 5}}, "5"),
         ({"content": [text("Found it")], "structuredContent": {"id": 7}}, 'Found it\n{"id":7}'),
@@ -222,3 +226,35 @@ async def test_an_error_answer_is_a_failure_and_a_broken_one_is_unknown(bare):
     run = await run_calls(bare, call("echo", reply={"result": {"content": 5}}))
     assert run.pending[0].reason == "unknown"
     assert len(received("tools/call")) == 2
+
+
+async def test_an_image_in_a_data_url_or_in_lines_becomes_plain_base64(bare):
+    images = [
+        {"type": "image", "mimeType": "image/png", "data": each} for each in ("data:x;base64,AA+/AA==", "AA-_\nAA")
+    ]
+    run = await run_calls(bare, call("echo", reply={"result": {"content": images}}))
+    assert [each.base64 for message in run.messages for each in message.attachments] == ["AA+/AA=="] * 2
+
+
+async def test_a_misshapen_answer_ends_its_call_at_once_and_stray_output_is_shown(bare, capfd):
+    for reply in ({"result": None}, {"error": "boom"}):
+        run = await run_calls(bare, call("echo", reply=reply))
+        assert "neither a result nor an error" in run.pending[0].detail
+    assert "not JSON, on stdout: A banner" in capfd.readouterr().err
+
+
+async def test_one_tools_schema_does_not_cost_the_others():
+    schemas = {
+        "empty": {},
+        "loose": {"type": "object", "properties": {"a": "string"}, "required": True},
+        "endless": {"type": "object", "properties": {"a": {"type": "number", "default": float("inf")}}},
+    }
+    listed = [
+        {"name": "echo"},
+        *({"name": name, "inputSchema": each, "outputSchema": {}} for name, each in schemas.items()),
+    ]
+    async with McpServer([*BARE, "--tools", json.dumps(listed)]) as server:
+        assert results(await run_calls(server, call("echo", text="hi"))) == ["hi"]
+        offered = [tool.spec.parameters["properties"] for tool in await server.get_tools()]
+        assert offered == [{}, {}, {"a": {}}, {"a": {"type": "number"}}]
+        assert [spec.parameters for spec in await server.describe()][:3] == [{}, {}, schemas["loose"]]

@@ -29,6 +29,8 @@ def answer(message, send, revision="2025-06-18"):
             {"name": name, "inputSchema": {"type": "object"}, "annotations": HINTS.get(name, {})}
             for name in NAMES[start : start + 4]
         ]
+        if "--tools" in sys.argv:
+            page, start = json.loads(sys.argv[-1]), len(NAMES)
         following = "0" if "--endless" in sys.argv else str(start + 4) if start + 4 < len(NAMES) else None
         body = {"result": {"tools": page} | ({"nextCursor": following} if following else {})}
     elif method == "tools/call":

@@ -13,6 +13,7 @@ from stepwell.mcp import convert
 from stepwell.mcp.address import address_of
 from stepwell.mcp.background import starting
 from stepwell.mcp.failures import Failure, McpError
+from stepwell.mcp.mending import AS_SENT_KEY
 from stepwell.mcp.notices import Listener, Notices, OnLog
 from stepwell.messages import ToolSpec
 from stepwell.tools.context import ToolContext
@@ -90,14 +91,23 @@ class McpServer:
         listed = await self._list()
         names = convert.usable_names([tool.name for tool in listed])
         needs_approval = self._chosen("approval", self._approval, names)
-        offered = self._chosen("only", True if self._only is None else self._only, names)
+        offered = self._offered(names)
         return [
             self._tool(tool, names[tool.name], tool.name in needs_approval) for tool in listed if tool.name in offered
         ]
 
     async def describe(self) -> list[ToolSpec]:
-        """The tools exactly as the server defines them."""
-        return [ToolSpec(tool.name, tool.description or "", tool.input_schema) for tool in await self._list()]
+        """The tools that are offered, as the server defines them."""
+        listed = await self._list()
+        offered = self._offered(convert.usable_names([tool.name for tool in listed]))
+        return [
+            ToolSpec(tool.name, tool.description or "", (tool.meta or {}).get(AS_SENT_KEY, tool.input_schema))
+            for tool in listed
+            if tool.name in offered
+        ]
+
+    def _offered(self, names: Mapping[str, str]) -> set[str]:
+        return self._chosen("only", True if self._only is None else self._only, names)
 
     async def _list(self) -> list[types.Tool]:
         link = self._linked()

@@ -17,6 +17,7 @@ from stepwell.mcp.address import Address, Local, Remote
 from stepwell.mcp.background import background
 from stepwell.mcp.exchange import Exchange
 from stepwell.mcp.failures import Failure
+from stepwell.mcp.mending import mend
 from stepwell.mcp.notices import Notices
 from stepwell.mcp.transports import over_http, over_stdio
 
@@ -116,6 +117,7 @@ class Connection:
             logging_callback=self._on_log,
             log_level="info",
             cache=None,
+            middleware=[mend],
             validate_tool_results=False,  # it could ask the server again, and fail a write that has succeeded
         )
         try:
@@ -171,5 +173,5 @@ def _second_guess(plan: Plan, exchange: Exchange, failure: Failure) -> Plan | No
 @functools.cache
 def _keep_sdk_quiet() -> None:
     """It logs tracebacks for faults that are handled here. A program that configures logging still gets them."""
-    for name in ("mcp.client", "client"):
+    for name in ("mcp.client", "mcp.shared", "client"):
         logging.getLogger(name).addHandler(logging.NullHandler())

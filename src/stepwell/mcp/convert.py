@@ -62,7 +62,7 @@ def _part(block: types.ContentBlock) -> str | Attachment:
     if block.type == "text":
         return block.text
     if block.type == "image" or block.type == "audio":
-        return Attachment(block.mime_type, block.data)
+        return _media(block.mime_type, block.data)
     if block.type == "resource_link":
         return " ".join(filter(None, (f"[{block.name}]({block.uri})", block.description)))
     resource: Any = block.resource
@@ -70,9 +70,20 @@ def _part(block: types.ContentBlock) -> str | Attachment:
     if hasattr(resource, "text"):
         return f"{resource.uri}:\n{resource.text}"
     if kind.startswith(("image/", "audio/")):
-        return Attachment(kind, resource.blob, str(resource.uri))
+        return _media(kind, resource.blob, str(resource.uri))
     data = _decoded(resource.blob) if kind.startswith("text/") or kind.endswith(("json", "xml")) else None
     return f"{resource.uri}:\n{data}" if data else f"[{resource.uri}: {kind}, {len(resource.blob) * 3 // 4:,} bytes]"
+
+
+def _media(kind: str, data: str, name: str = "") -> str | Attachment:
+    """A provider refuses a request with a file that it cannot read, and the file would be in every later one."""
+    data = "".join(re.sub(r"^data:[^,]*,", "", data).split()).replace("-", "+").replace("_", "/").rstrip("=")
+    if not re.fullmatch(r"[A-Za-z0-9+/]+", data) or len(data) % 4 == 1:
+        return f"[{name or kind}: empty, or not base64]"
+    data += "=" * (-len(data) % 4)
+    if kind.startswith("image/svg"):
+        return _decoded(data) or f"[{name or kind}: not text]"
+    return Attachment(kind, data, name)
 
 
 def _decoded(blob: str) -> str | None:

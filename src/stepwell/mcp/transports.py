@@ -11,8 +11,11 @@ from typing import Any
 
 import anyio
 import httpx2
+import mcp_types as types
 from mcp.client.stdio import StdioServerParameters, stdio_client
 from mcp.client.streamable_http import streamable_http_client
+from mcp.shared.message import SessionMessage
+from pydantic import ValidationError
 
 from stepwell.mcp.address import Local, Remote
 from stepwell.mcp.exchange import note_response
@@ -20,6 +23,7 @@ from stepwell.mcp.failures import Failure
 
 MAX_MESSAGE_BYTES = 256 << 20
 _LINE_BYTES = 8192
+_SHOWN_CHARACTERS = 80
 # Less than servers allow, which is often 5 s. A write on a socket that the server is closing would be lost.
 _KEEP_ALIVE_SECONDS = 1.5
 _SIDE_REQUEST_SECONDS = 3
@@ -60,6 +64,8 @@ async def over_stdio(
     async def relay(incoming: Any) -> None:
         with relay_in, suppress(anyio.BrokenResourceError, anyio.ClosedResourceError):
             async for message in incoming:
+                if isinstance(message, ValidationError):
+                    message = _unreadable(message, on_stderr)
                 await relay_in.send(message)
         on_end()
 
@@ -75,6 +81,21 @@ async def over_stdio(
         for _ in range(50):  # its last words explain a failure
             if reader.is_alive():
                 await asyncio.sleep(0.01)
+
+
+def _unreadable(error: ValidationError, on_stderr: Callable[[str], None]) -> SessionMessage | Exception:
+    """The SDK drops a line that it cannot read, and its request would wait out the deadline with no word of why."""
+    problems = error.errors()
+    if problems[0]["type"] == "json_invalid" and (line := str(problems[0]["input"]).strip()):
+        # Not taken for an answer, even if one ends it: a proxy may print its own traffic.
+        on_stderr(f"not JSON, on stdout: {line[:_SHOWN_CHARACTERS]}")
+    for problem in problems:
+        if problem["type"] == "missing" and problem["loc"][1:] == ("method",):
+            sent = problem["input"]
+            if sent.get("jsonrpc") == "2.0" and type(sent.get("id")) in (int, str):
+                reason = types.ErrorData(code=types.PARSE_ERROR, message="it is neither a result nor an error")
+                return SessionMessage(types.JSONRPCError(jsonrpc="2.0", id=sent["id"], error=reason))
+    return error
 
 
 def _parameters(address: Local) -> StdioServerParameters:
