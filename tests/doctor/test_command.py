@@ -7,8 +7,9 @@ import pytest
 from stepwell import Agent, Tool, ToolError
 from stepwell.doctor import examine
 from stepwell.journal.location import open_journal
+from stepwell.mcp import McpServer
 from stepwell.testing import Scripted, call
-from tests.support.mcp_runs import BARE
+from tests.support.mcp_runs import BARE, run_calls
 from tests.support.processes import stepwell, stepwell_json, write
 
 TOOLS = '''
@@ -116,3 +117,16 @@ async def test_the_embedded_model_gives_a_structured_rewrite():
     (rewrite,) = (await examine([weather], suggest=True, model="local")).rewrites
     assert rewrite.tool == "weather"
     assert "weather" in rewrite.description.lower()
+
+
+async def test_servers_are_seen_as_an_agent_is_offered_them_and_keep_their_recorded_calls():
+    async with (
+        McpServer(BARE, name="one", only=["echo", "files.read"]) as one,
+        McpServer(BARE, name="the other", only=["echo"]) as other,
+    ):
+        failing = call("files_read", reply={"error": {"code": 1, "message": "no disk"}})
+        await run_calls([one, other], call("the_other_echo"), failing)
+        report = await examine([one, other], journal=open_journal())
+    assert list(report.tokens) == ["one_echo", "files.read", "the_other_echo"]
+    assert {use.name: use.calls for use in report.usage} == {"one_echo": 0, "files.read": 1, "the_other_echo": 1}
+    assert [each.tool for each in report.findings if each.check == "failures"] == ["files.read"]

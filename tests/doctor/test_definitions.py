@@ -51,6 +51,12 @@ def test_missing_descriptions_and_types():
     assert checks == ["missing-description", "untyped-parameter", "undescribed-parameter"]
 
 
+def test_opposite_directions_are_not_duplicates():
+    assert found(spec("csv_to_json", "Convert CSV to JSON."), spec("jsonToCsv", "Convert JSON to CSV.")) == []
+    assert found(spec("copy_to_pod"), spec("copy_from_pod")) == []
+    assert found(spec("csv_to_json"), spec("json_from_csv")) == [("json_from_csv", "near-duplicate")]
+
+
 def test_near_duplicates():
     assert found(spec("a"), spec("b")) == [("b", "near-duplicate")]
     assert found(spec("get_user", "A customer by id."), spec("fetchUsers", "People who match a filter.")) == [

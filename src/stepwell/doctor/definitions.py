@@ -7,7 +7,7 @@ from stepwell import plain
 from stepwell.context.window import BYTES_PER_TOKEN
 from stepwell.doctor.providers import MAX_TOOLS, rejections
 from stepwell.doctor.report import Finding
-from stepwell.doctor.words import parameters_of, words_of
+from stepwell.doctor.words import are_opposites, parameters_of, words_of
 from stepwell.messages import ToolSpec
 
 COSTLY_TOKENS = 1000
@@ -59,7 +59,8 @@ def check_together(specs: Sequence[ToolSpec]) -> Iterator[Finding]:
         # Siblings such as start_server and stop_server share all words but the one in which their names differ.
         told_apart = bool((its_name - name) & (its_text - text) and (name - its_name) & (text - its_text))
         same_name = its_name == name and (bool(name) or one.name == other.name)
-        if id(other) not in reported and (same_name or (overlap >= SAME_DESCRIPTION and not told_apart)):
+        alike = same_name or (overlap >= SAME_DESCRIPTION and not told_apart)
+        if alike and id(other) not in reported and not are_opposites(one.name, other.name):
             reported.add(id(other))
             message = (
                 f"Its {'name' if same_name else 'description'} says much the same as that of {one.name}. "

@@ -1,6 +1,8 @@
 """The whole examination: definitions, recorded runs, and a model's advice."""
 
 import dataclasses
+import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -11,6 +13,7 @@ from stepwell.doctor.rewrites import suggest_rewrites
 from stepwell.doctor.usage import Tally
 from stepwell.journal.store import Journal, Query, find_run
 from stepwell.mcp import McpServer
+from stepwell.mcp.convert import usable_names
 from stepwell.messages import ToolSpec
 from stepwell.tools.tool import Tool
 
@@ -39,16 +42,23 @@ async def examine(
 
 async def specs_of(tools: Iterable[Any]) -> list[ToolSpec]:
     """The definitions of whatever `Agent(tools=...)` takes. A server's are as its author wrote them."""
-    specs = []
+    found: list[tuple[str, ToolSpec]] = []
     for given in tools:
-        source = given if isinstance(given, ToolSpec) else Agent(tools=[given]).tools[0]
+        source: Any = given if isinstance(given, ToolSpec) else Agent(tools=[given]).tools[0]
         if isinstance(source, ToolSpec | Tool):
-            specs.append(source.spec if isinstance(source, Tool) else source)
+            found.append(("", source.spec if isinstance(source, Tool) else source))
         elif isinstance(source, McpServer):
-            specs += await source.describe()
+            found += [(source.name, spec) for spec in await source.describe()]
         else:
-            specs += [tool.spec for tool in await source.get_tools()]  # type: ignore[union-attr]
-    return specs
+            found += [(source.name, tool.spec) for tool in await source.get_tools()]
+    uses = Counter(spec.name for _, spec in found)
+    return [_prefixed(toolset, spec) if toolset and uses[spec.name] > 1 else spec for toolset, spec in found]
+
+
+def _prefixed(toolset: str, spec: ToolSpec) -> ToolSpec:
+    """As an agent offers a tool whose name another source has too."""
+    prefix = re.sub(r"[^A-Za-z0-9_-]", "_", toolset)[: max(1, 63 - len(spec.name))]
+    return dataclasses.replace(spec, name=f"{prefix}_{spec.name}"[:64])
 
 
 async def read_runs(journal: Journal, names: Sequence[str] = (), limit: int | None = RECENT_RUNS) -> Tally:
@@ -69,9 +79,14 @@ def report_on(tally: Tally, specs: Sequence[ToolSpec] | None = None) -> Report:
         specs = list(tally.specs.values())
         findings += _recorded_definitions(tally)
     else:
-        names = {spec.name for spec in specs}
-        usage = [use for use in usage if use.name in names]
-        findings = [each for each in findings if each.tool in names or each.check == "unknown-tool"]
+        # A run records a server's files.read as files_read.
+        own = {usable: name for name, usable in usable_names(list({spec.name for spec in specs})).items()}
+        usage = [dataclasses.replace(use, name=own[use.name]) for use in usage if use.name in own]
+        findings = [
+            dataclasses.replace(each, tool=own.get(each.tool, each.tool))
+            for each in findings
+            if each.tool in own or each.check == "unknown-tool"
+        ]
         findings += check_definitions(specs)
     findings.sort(key=lambda each: (SEVERITIES.index(each.severity), each.tool))
     return Report({spec.name: tokens_of(spec) for spec in specs}, findings, tally.runs, usage)

@@ -23,6 +23,23 @@ def words_of(text: str) -> list[str]:
     return [_stem(word) for word in _WORD.findall(_HUMP.sub(" ", text).lower()) if word not in _STOP]
 
 
+def are_opposites(one: str, other: str) -> bool:
+    """Names with the same words but another direction: csv_to_json and json_to_csv, or copy_to and copy_from."""
+    first, second = _direction(one), _direction(other)
+    if not first or not second:
+        return False
+    return first != second and first[0] | first[1] == second[0] | second[1]
+
+
+def _direction(name: str) -> tuple[set[str], set[str]] | None:
+    """The words on the side of the source, and on that of the destination."""
+    parts = re.split(r"\b(to|from)\b", " ".join(_WORD.findall(_HUMP.sub(" ", name).lower())), maxsplit=1)
+    if len(parts) == 1:
+        return None
+    before, after = set(words_of(parts[0])), set(words_of(parts[2]))
+    return (before, after) if parts[1] == "to" else (after, before)
+
+
 def _stem(word: str) -> str:
     for ending, replacement in (("ies", "y"), ("ing", ""), ("ed", ""), ("ss", "ss"), ("s", "")):
         if word.endswith(ending) and len(word) - len(ending) >= 3:
