@@ -53,7 +53,7 @@ async def test_reopening_spares_the_calls_still_in_flight(http, client):
     assert results(await slow) == ["sleep"]
 
 
-@pytest.mark.parametrize("fault", ["drop", "resumable", 500, 502, 503, 504])
+@pytest.mark.parametrize("fault", ["drop", "resumable", 302, 303, 500, 502, 503, 504])
 async def test_a_write_that_may_have_run_is_never_resent(http, client, fault):
     http.on_call = [fault, "would be the second attempt"]
     run = await run_calls(client, call("echo"))
@@ -74,6 +74,11 @@ async def test_a_refusal_is_definite_and_a_rate_limit_is_waited_out(http, client
     refused, waited = results(await run_calls(client, call("echo"), call("echo")))
     assert refused.endswith("answered HTTP 401. Check the credentials in its headers")
     assert waited == "echo"
+
+
+async def test_a_url_that_takes_no_post_is_told_of_the_older_transport(http, client):
+    http.on_call = [405]
+    assert "SSE transport is not supported" in results(await run_calls(client, call("echo")))[0]
 
 
 async def test_a_write_waits_for_a_restart(http, client):

@@ -109,7 +109,11 @@ def test_conformance_of_the_server():
 def test_conformance_of_the_client():
     command = shlex.join([sys.executable, str(SUPPORT / "mcp_conformance_client.py")])
     scenarios = conformance("client", "--command", command, "--suite", "all", "--timeout", "240000")
-    missed = {name for name, (passed, failed) in scenarios.items() if failed or not passed}
+    # It times a reconnection, which is late while the other scenarios are starting.
+    alone = [program("conformance"), "client", "--command", command, "--scenario", "sse-retry"]
+    done = subprocess.run(alone, capture_output=True, text=True, timeout=240, env=node_environment())
+    assert done.returncode == 0, done.stdout + done.stderr
+    missed = {name for name, (passed, failed) in scenarios.items() if failed or not passed} - {"sse-retry"}
     explained = re.compile(r"elicitation|pre-registration|client-credentials|cross-app|metadata-backcompat")
     assert [name for name in missed if not explained.search(name)] == []
     assert len(scenarios) - len(missed) >= 20

@@ -18,6 +18,8 @@ from stepwell.tools.schema import explain
 _NEVER_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout)
 # The protocol asks for 404, but servers that follow the TypeScript SDK's examples say 400 with these words.
 _SESSION_IS_GONE = re.compile(rb"session|not initiali[sz]ed", re.IGNORECASE)
+_MAY_HAVE_ACTED = (302, 303, 408)  # the first two send a client on to the result of its POST
+_PARSER_DETAIL = re.compile(r": \d+ validation errors? for .*", re.DOTALL)
 _NO_REASON = "Server returned an error response"
 _current: ContextVar["Exchange | None"] = ContextVar("exchange", default=None)
 
@@ -62,13 +64,13 @@ class Exchange:
         if error.code in (CONNECTION_CLOSED, PARSE_ERROR, REQUEST_TIMEOUT) or (
             error.code == INVALID_REQUEST and self.accepted
         ):
-            return Failure("lost", f"gave no usable answer ({error.message})")
+            return Failure("lost", f"gave no usable answer ({_PARSER_DETAIL.sub('', error.message)})")
         return Failure("failed", f"answered with an error: {error.message}")
 
     def _from_status(self, error: MCPError) -> Failure:
         has_reason = (self.is_json or self.status < 400) and error.message != _NO_REASON
         said = f"answered HTTP {self.status}" + (f" ({error.message})" if has_reason else "")
-        if self.status >= 500 or self.status == 408 or self.accepted:
+        if self.status >= 500 or self.status in _MAY_HAVE_ACTED or self.accepted:
             return Failure("lost", said)
         if self.session_is_gone:
             return Failure("expired", f"{said}: it has lost the session")
@@ -78,6 +80,8 @@ class Exchange:
             return Failure("turned_away", f"{said}. Check the URL's path, which is usually /mcp")
         if self.status in (401, 403):
             return Failure("refused", f"{said}. Check the credentials in its headers")
+        if self.status == 405:
+            return Failure("refused", f"{said}. Give its streamable HTTP URL: the older SSE transport is not supported")
         return Failure("refused", said)
 
 
