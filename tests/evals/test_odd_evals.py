@@ -1,3 +1,4 @@
+import json
 import os
 import subprocess
 import sys
@@ -5,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from stepwell.cli.main import main
 from tests.support.evals import eval_file, marks
 
 ONE = "def target_it(inputs): return 'OK'\ndataset_it = cases('a')\n"
@@ -86,3 +88,23 @@ def test_stuck_threads_hold_up_neither_other_cases_nor_the_verdict_even_with_no_
     assert (ended.returncode, "Error" in ended.stderr) == (1, False), ended.stderr
     assert len(list(Path().glob("began-*"))) == 40
     assert 'errors="40"' in Path("r.xml").read_text()
+
+
+def test_a_structured_answer_equals_its_recorded_form(evaluate):
+    eval_file("""
+        from pydantic import BaseModel
+        class Order(BaseModel):
+            number: int
+        def target_it(inputs): return [Order(number=7)] if inputs == "list" else Order(number=7)
+        pairs = ("one", {"number": 7}), ("list", [{"number": 7}]), ("typed", Order(number=7)), ("one", {"number": 8})
+        listed = [Case(inputs=inputs, expected_output=expected) for inputs, expected in pairs]
+        dataset_it = Dataset(name="Title", cases=listed, evaluators=[EqualsExpected()])
+    """)
+    assert [each["status"] for each in evaluate.dataset(expect=1)["attempts"]] == ["passed"] * 3 + ["failed"]
+
+
+def test_the_doctor_counts_an_evals_agents_and_not_its_own_records(evaluate, capfd):
+    eval_file("from stepwell.testing import Scripted\ntarget_it = Agent(Scripted('OK'))\ndataset_it = cases('a')")
+    evaluate()
+    assert main(["doctor", "--json"]) == 0
+    assert json.loads(capfd.readouterr().out)["runs"] == 1

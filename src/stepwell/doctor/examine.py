@@ -11,6 +11,7 @@ from stepwell.doctor.definitions import check_definitions, check_one, check_toge
 from stepwell.doctor.report import SEVERITIES, Finding, Report
 from stepwell.doctor.rewrites import suggest_rewrites
 from stepwell.doctor.usage import Tally
+from stepwell.evals.results import ATTEMPT, EVAL
 from stepwell.journal.store import Journal, Query, find_run
 from stepwell.mcp import McpServer
 from stepwell.mcp.convert import usable_names
@@ -68,7 +69,8 @@ async def read_runs(journal: Journal, names: Sequence[str] = (), limit: int | No
     for row in rows:
         if row.id not in read:
             read.add(row.id)
-            tally.add(await journal.events(row.id))
+            if row.model or row.agent not in (EVAL, ATTEMPT):  # those only hold an eval's results
+                tally.add(await journal.events(row.id))
             rows += await journal.rows(Query(parent=row.id)) if names else []
     return tally
 

@@ -5,11 +5,19 @@ import copy
 import math
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, is_dataclass, replace
 from typing import Any, Self
 
+from pydantic import BaseModel
 from pydantic_evals import Case, increment_eval_metric, set_eval_attribute
-from pydantic_evals.evaluators import EvaluationReason, Evaluator, EvaluatorContext, EvaluatorSpec, FunctionEvaluator
+from pydantic_evals.evaluators import (
+    EqualsExpected,
+    EvaluationReason,
+    Evaluator,
+    EvaluatorContext,
+    EvaluatorSpec,
+    FunctionEvaluator,
+)
 from pydantic_evals.reporting import ReportCase, ReportCaseFailure
 
 from stepwell import plain
@@ -56,9 +64,18 @@ class Guarded(Evaluator):
 
     async def evaluate(self, ctx: EvaluatorContext) -> Any:
         inner = self.inner
+        if type(inner) is EqualsExpected and _is_model_against_json(ctx.output, ctx.expected_output):
+            ctx = replace(ctx, output=plain.as_json(ctx.output))
         if type(inner).evaluate_async is not Evaluator.evaluate_async:
             return _plain_mark(await call(inner.evaluate_async, ctx))
         return _plain_mark(await call(inner.function if isinstance(inner, FunctionEvaluator) else inner.evaluate, ctx))
+
+
+def _is_model_against_json(output: object, expected: object) -> bool:
+    """A recorded run or a file holds a structured answer as a dict, which no model or dataclass equals."""
+    if isinstance(output, list) and isinstance(expected, list):
+        return bool(output) and all(map(_is_model_against_json, output, expected))
+    return isinstance(expected, dict) and (isinstance(output, BaseModel) or is_dataclass(output))
 
 
 def _plain_mark(mark: Any) -> Any:
