@@ -20,8 +20,7 @@ from stepwell.cli.agent_options import add_agent_options, build_agent, reference
 from stepwell.cli.journal_options import add_journal_options, count
 from stepwell.cli.live import reserved_stdout
 from stepwell.cli.main import FAILED, FINISHED
-from stepwell.cli.terminal import one_line
-from stepwell.cli.verdict import print_verdict
+from stepwell.cli.terminal import one_line, put
 from stepwell.doctor import Report, Rewrite, ToolUse, examine
 from stepwell.doctor.examine import RECENT_RUNS
 from stepwell.doctor.report import SEVERITIES
@@ -53,7 +52,7 @@ def execute(options: argparse.Namespace) -> int:
             raise UsageError(f"{name} is not a run. Put {'--tools' if name.endswith('.py') else '--mcp'} before it.")
     with reserved_stdout():
         report = asyncio.run(_examine(options))
-    print_verdict(json.dumps(report.as_json()) if options.json else "\n".join(lines_of(report)), sys.stdout)
+    put(json.dumps(report.as_json()) if options.json else "\n".join(lines_of(report)), sys.stdout)
     no_answer = any(each.check == "no-rewrite" for each in report.findings)
     return FAILED if no_answer or (options.fail_on != "never" and report.has(options.fail_on)) else FINISHED
 

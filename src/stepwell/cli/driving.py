@@ -14,7 +14,7 @@ from stepwell.agent.run import Run
 from stepwell.cli.asking import ask_about, can_ask
 from stepwell.cli.live import LivePrinter
 from stepwell.cli.main import CANCELLED, FAILED, FINISHED, PAUSED
-from stepwell.cli.terminal import note, one_line, safe
+from stepwell.cli.terminal import note, one_line, put, safe
 from stepwell.cli.wording import next_steps, resume_command
 from stepwell.errors import JournalError, RunBusy, UsageError
 from stepwell.journal.memory import MemoryJournal
@@ -78,7 +78,7 @@ def drive_once(runner: asyncio.Runner, agent: Agent, printer: LivePrinter, drivi
 
 def _report(run: Run, agent: Agent, printer: LivePrinter, stdout: TextIO, *, as_json: bool) -> None:
     if as_json:
-        print(json.dumps(summary(run)), file=stdout, flush=True)
+        put(json.dumps(summary(run)), stdout)
     else:
         print_answer(run, printer, stdout)
     if run.status == "finished":
@@ -91,7 +91,7 @@ def _report(run: Run, agent: Agent, printer: LivePrinter, stdout: TextIO, *, as_
 
 def print_answer(run: Run, printer: LivePrinter, stdout: TextIO) -> None:
     if run.status == "finished" and (text := plain.as_text(run.output)) != printer.last_streamed:
-        print(safe(text) if stdout.isatty() else text, file=stdout, flush=True)
+        put(safe(text) if stdout.isatty() else text, stdout)
 
 
 def report_stop(run: Run, agent: Agent) -> None:

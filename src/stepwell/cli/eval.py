@@ -21,8 +21,7 @@ from typing import TYPE_CHECKING, TextIO
 
 from stepwell.cli.journal_options import add_journal_options, count
 from stepwell.cli.main import CANCELLED, FAILED, FINISHED, PAUSED
-from stepwell.cli.terminal import note, safe
-from stepwell.cli.verdict import print_verdict
+from stepwell.cli.terminal import note, put, safe
 from stepwell.errors import StepwellError, UsageError, needs_extra
 
 if TYPE_CHECKING:  # imported when needed, so that --help is quick and works without the extra
@@ -58,7 +57,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--include-input", action=switch, default=True, help="show inputs; on by default")
     add("--include-output", action=switch, default=True, help="show outputs; on by default")
     add("--include-reasons", action="store_true", help="show every evaluator's value and reason, not only failures")
-    add("--include-evaluator-failures", action="store_true", help="show their tracebacks; any one fails the eval")
+    strict = "show their tracebacks; any one fails the eval"
+    add("--include-evaluator-failures", action="store_true", default=None, help=strict)
     add("--verbose", "-v", action="store_true", help="show discovery, every repeat, whole texts and tracebacks")
     add("--progress", action=switch, help="a bar on stderr; by default, if that is a terminal")
     add("--junit", "--junit-xml", metavar="FILE", help="also write JUnit XML")
@@ -87,7 +87,7 @@ def execute(options: argparse.Namespace) -> int:
         except StepwellError as error:
             _write_junit(options, junit.problem_xml(str(error)))
             if options.json and isinstance(error, EvalError):
-                print_verdict(json.dumps({"status": "failed", "passed": False, "error": str(error)}), stdout)
+                put(json.dumps({"status": "failed", "passed": False, "error": str(error)}), stdout)
             raise
         except asyncio.CancelledError:
             return CANCELLED
@@ -98,7 +98,7 @@ def _compare(options: argparse.Namespace, stdout: TextIO) -> int:
     from stepwell.evals.compare import compare
 
     comparison = compare(*(_stored(options, name) for name in options.compare))
-    print_verdict(json.dumps(comparison) if options.json else safe("\n".join(comparison_lines(comparison))), stdout)
+    put(json.dumps(comparison) if options.json else safe("\n".join(comparison_lines(comparison))), stdout)
     return FAILED if comparison["worse"] else FINISHED
 
 
@@ -122,19 +122,19 @@ def _report(options: argparse.Namespace, stdout: TextIO) -> int:
     passed = result["passed"] and not problem
     if options.json:
         added = {"comparison": comparison, "passed": passed} if baseline else {}
-        print_verdict(json.dumps({**result, **added}), stdout)
+        put(json.dumps({**result, **added}), stdout)
     else:
         lines = [*report_lines(result, options), *(["", *comparison_lines(comparison)] if comparison else [])]
-        print_verdict(safe("\n".join(lines)), stdout)
+        put(safe("\n".join(lines)), stdout)
     if problem:
-        print_verdict(safe(problem), sys.stderr)
+        put(safe(problem), sys.stderr)
     if result["status"] == "paused":
         advice = (
             "Some cases were interrupted after they began to write, and running them again would repeat that.\n"
             f"If that is safe: {_resume_command(options, result['id'])} --retry\n"
             "To drop this eval and run every case anew, add --fresh to the first command."
         )
-        print_verdict(safe(advice), sys.stderr)
+        put(safe(advice), sys.stderr)
         return PAUSED
     return FINISHED if passed else FAILED
 
@@ -170,7 +170,7 @@ def _run(options: argparse.Namespace) -> "EvalResult":
         note(f"Going on with eval {run_id}: {done} of {total} attempts are done. To start anew, use --fresh.")
     else:
         note(f"Eval {evaluation.id}: {total} attempt{'s' * (total != 1)}.")
-    bar = Bar(setup.min_assertions, setup.max_errors, options.include_evaluator_failures, options.verbose)
+    bar = Bar(setup.min_assertions, setup.max_errors, setup.include_evaluator_failures, options.verbose)
     try:
         with _progress(done, total, options.progress) as advance:
             running = evaluation.run(

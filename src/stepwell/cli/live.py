@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import TextIO
 
 from stepwell import events
-from stepwell.cli.terminal import one_line, safe
+from stepwell.cli.terminal import one_line, put, safe
 from stepwell.cli.wording import Narrator
 from stepwell.events import Delta, Event
 
@@ -73,7 +73,7 @@ class LivePrinter:
 
     def end_line(self) -> None:
         if self._open_line:
-            print(file=self._open_line, flush=True)
+            put("", self._open_line)
             self._open_line = None
 
     def _stored(self, event: Event) -> None:
@@ -89,12 +89,12 @@ class LivePrinter:
     def _write(self, stream: TextIO, text: str) -> None:
         if self._open_line is not stream:
             self.end_line()
-        print(text, end="", file=stream, flush=True)
+        put(text, stream, end="")
         self._open_line = stream
 
     def _line(self, label: str, text: str) -> None:
         self.end_line()
-        print(self._dim(f"{label:>10}  {one_line(text[: LINE_WIDTH * 4], LINE_WIDTH)}"), file=sys.stderr, flush=True)
+        put(self._dim(f"{label:>10}  {one_line(text[: LINE_WIDTH * 4], LINE_WIDTH)}"), sys.stderr)
 
     def _dim(self, text: str) -> str:
         return f"\x1b[2m{text}\x1b[0m" if self._colour else text

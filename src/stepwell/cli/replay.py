@@ -20,7 +20,7 @@ from stepwell.cli.journal_options import add_journal_options
 from stepwell.cli.live import reserved_stdout
 from stepwell.cli.main import FAILED, FINISHED, PAUSED
 from stepwell.cli.sources import agent_of, run_or_recording, top_level
-from stepwell.cli.terminal import note, safe
+from stepwell.cli.terminal import note, put, safe
 from stepwell.cli.wording import describe_wait
 from stepwell.errors import UsageError
 from stepwell.testing.recording import Recording
@@ -59,12 +59,12 @@ def _report(outcome: Replayed, stdout: TextIO, *, as_json: bool) -> None:
     run, difference = outcome.run, outcome.difference
     if as_json:
         found = difference and dataclasses.asdict(difference) | {"diff": difference.diff}
-        print(json.dumps(summary(run) | {"same": outcome.same, "difference": found}), file=stdout)
+        put(json.dumps(summary(run) | {"same": outcome.same, "difference": found}), stdout)
     elif difference:
-        print(safe(str(difference)), file=stdout)
+        put(safe(str(difference)), stdout)
     elif outcome.same:
         extent = "" if run.status == "finished" else f", up to where the record ends ({run.status})"
-        print(f"Run {run.id} replays the same{extent}.", file=stdout)
+        put(f"Run {run.id} replays the same{extent}.", stdout)
     if outcome.waits:
         note(describe_wait(run.pending[0]))
         if run.pending[0].reason == "approval":

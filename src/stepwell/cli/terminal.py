@@ -1,8 +1,10 @@
 """Writing to a terminal, where text from users, models and tools must stay text."""
 
 import json
+import os
 import re
 import sys
+from typing import TextIO
 
 # C0 and C1 controls but for tab and newline, the bidirectional overrides, and lone surrogates.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -19,15 +21,24 @@ def one_line(text: str, width: int | None = None) -> str:
     return line if width is None or len(line) <= width else line[: width - 1] + "…"
 
 
+def put(text: str, stream: TextIO, end: str = "\n") -> None:
+    """A reader that leaves early, as `head` and `grep -q` do, changes neither the work nor the exit code."""
+    try:
+        print(text, file=stream, end=end, flush=True)
+    except BrokenPipeError:
+        with open(os.devnull, "wb") as nowhere:  # for what is still in the buffer
+            os.dup2(nowhere.fileno(), stream.fileno())
+
+
 def answer(text: str) -> None:
     """Print a result: made safe for a terminal, exact for a pipe or a file."""
-    print(safe(text) if sys.stdout.isatty() else text, flush=True)
+    put(safe(text) if sys.stdout.isatty() else text, sys.stdout)
 
 
 def note(text: str) -> None:
     """Print progress."""
-    print(safe(text), file=sys.stderr, flush=True)
+    put(safe(text), sys.stderr)
 
 
 def print_json(value: object) -> None:
-    print(json.dumps(value), flush=True)
+    put(json.dumps(value), sys.stdout)

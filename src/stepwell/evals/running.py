@@ -29,6 +29,7 @@ class Setup:
     timeout: float | None = None
     min_assertions: float = 1.0
     max_errors: int = 0
+    include_evaluator_failures: bool = False
 
     @property
     def conversation(self) -> str:
