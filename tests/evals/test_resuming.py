@@ -37,11 +37,11 @@ def stalled(server):
     server.script = lambda body: by_turn(("pay", {"who": body["messages"][1]["content"]}), "OK")(body)
     processes = []
 
-    def start(effect):
+    def start(effect, *flags):
         os.environ["EFFECT"] = effect
         write("evals/wording.py", "INSTRUCTIONS = 'Pay.'")
         eval_file(STALLS_AT_C)
-        processes.append(start_stepwell("eval", "--concurrency", 1))
+        processes.append(start_stepwell("eval", "--concurrency", 1, *flags))
         wait_until(Path("stalled").exists)
         return processes[0]
 
@@ -81,6 +81,12 @@ def test_a_write_that_was_in_flight_is_not_repeated_until_someone_says_so(stalle
     evaluate("--resume", "--retry")
     assert Path("ledger").read_text() == "abcdc"
     assert evaluate.json()["id"] != stepwell_json("runs")[1]["id"]
+
+
+def test_a_resumed_eval_is_as_strict_as_it_began(stalled, evaluate):
+    kill(stalled("read", "--max-errors", 9, "--include-evaluator-failures"))
+    eval_file(STALLS_AT_C + "    def evaluator_crashes(ctx): return ctx.inputs['who'] != 'd' or 1 / 0\n")
+    assert "an evaluator crashed in 1 of 4" in evaluate("--resume", expect=1).out
 
 
 def test_a_changed_prompt_starts_a_new_eval_and_says_so(stalled, server):
