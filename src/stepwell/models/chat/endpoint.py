@@ -1,6 +1,5 @@
 """A URL to post to, with its key, its proxy and its certificates."""
 
-import functools
 import re
 from collections.abc import Mapping
 
@@ -41,22 +40,26 @@ class Endpoint:
         self, url: URL, body: bytes, timeout: aiohttp.ClientTimeout, headers: Mapping[str, str] = {}
     ) -> aiohttp.ClientResponse:
         _check_headers(headers, "")
-        send = functools.partial(
-            (await http.session()).post,
-            url,
-            headers={**self._headers, **headers},
-            proxy=self._proxy,
-            ssl=self._tls or True,
-            allow_redirects=False,
-            timeout=timeout,
-        )
-        try:
-            return await send(data=_Body(body))
-        except aiohttp.ClientConnectorError:
-            raise
-        except (aiohttp.ServerDisconnectedError, aiohttp.ClientOSError, aiohttp.ClientConnectionResetError):
-            # A kept connection that the server had closed, as llama.cpp does after every stream.
-            return await send(data=_Body(body))
+        session, may_be_stale = await http.session(), True
+        while True:
+            try:
+                return await session.post(
+                    url,
+                    data=_Body(body),
+                    headers={**self._headers, **headers} if headers else self._headers,
+                    proxy=self._proxy,
+                    ssl=self._tls or True,
+                    allow_redirects=False,
+                    timeout=timeout,
+                )
+            except (
+                aiohttp.ServerDisconnectedError,
+                aiohttp.ClientOSError,
+                aiohttp.ClientConnectionResetError,
+            ) as error:
+                if isinstance(error, aiohttp.ClientConnectorError) or not may_be_stale:
+                    raise
+                may_be_stale = False  # a kept connection that the server had closed, as llama.cpp does after a stream
 
     def explain(self, error: Exception) -> ModelError:
         if isinstance(error, aiohttp.ClientConnectorCertificateError):

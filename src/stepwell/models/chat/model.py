@@ -71,11 +71,12 @@ class ChatModel:
         first = request.settings.get("first_byte_timeout", SILENCE_TIMEOUT)
         between = request.settings.get("chunk_timeout", SILENCE_TIMEOUT)
         silence = http.Silence(first, between)
-        assembler = Assembler(self.name, emit, keep_bytes=request.tap is not None)
+        assembler = None  # made late: while many runs wait, each object is work for the garbage collector
         body = request_body(request, self.name, self._fixed, self._limit_field)
         try:
             with silence:
                 async with await self.endpoint.post(self._url, body, _timeout(connect), headers) as response:
+                    assembler = Assembler(self.name, emit, keep_bytes=request.tap is not None)
                     await self._read(response, assembler, silence)
         except aiohttp.ConnectionTimeoutError as error:
             raise ModelError(
@@ -90,7 +91,7 @@ class ChatModel:
             raise self.endpoint.explain(error) from error
         finally:
             if request.tap:
-                self._tap(request.tap, request, body, assembler.received)
+                self._tap(request.tap, request, body, assembler.received if assembler else ())
         return assembler.close()
 
     def _tap(self, tap: Callable[[str, object], None], request: Request, body: bytes, reply: Sequence[bytes]) -> None:
