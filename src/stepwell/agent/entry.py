@@ -212,7 +212,7 @@ def _started(agent: Agent, journal: Journal, run_id: str, options: RunOptions) -
 async def _wind_up(journal: Journal, run_id: str) -> State:
     """Give each call that a stopped run left open a result, so that the conversation can go on."""
     async with holding(journal, run_id):
-        recorder = Recorder(journal, run_id, await load(journal, run_id))
+        recorder = await Recorder.loaded(journal, run_id)
         state = recorder.state
         if state.status == "paused" or state.queued:
             raise UsageError(

@@ -79,7 +79,7 @@ async def wake(journal: Journal, run_id: str, reference: dict[str, Any] | None =
         async with holding(journal, run_id):
             if runner:
                 await runner.expect(journal, run_id)
-            recorder = Recorder(journal, run_id, await load(journal, run_id))
+            recorder = await Recorder.loaded(journal, run_id)
             state = recorder.state
             if state.status != "finished":
                 if reference and state.configured and state.configured.reference != reference:
@@ -100,7 +100,7 @@ async def cancel(journal: Journal, run_id: str) -> Run:
         await journal.request_stop(run_id)
         await asyncio.sleep(0.05)
     try:
-        recorder = Recorder(journal, run_id, await load(journal, run_id))
+        recorder = await Recorder.loaded(journal, run_id)
         if recorder.state.status == "paused" or recorder.state.wake_at:
             recorder.record(events.RunCancelled())
         stop(recorder, {}, events.RunCancelled(), CRASHED)

@@ -38,6 +38,11 @@ class Recorder:
         self.between_commits = asyncio.Lock()
         self._background: asyncio.Task[None] | None = None
 
+    @staticmethod
+    async def loaded(journal: Journal, run_id: str) -> "Recorder":
+        """For adding to a stored run, which the caller holds."""
+        return Recorder(journal, run_id, await load(journal, run_id))
+
     def record(self, event: Event) -> None:
         event.run_id, event.time = self.run_id, time.time()
         event.seq = 1 if isinstance(event, RunStarted) else self.state.seq + 1

@@ -16,7 +16,7 @@ from stepwell.agent.decide import lost_calls
 from stepwell.agent.due import MAX_DEATHS, is_due
 from stepwell.agent.loop import stop
 from stepwell.agent.open_call import child_id
-from stepwell.agent.recorder import Recorder, holding, load
+from stepwell.agent.recorder import Recorder, holding
 from stepwell.agent.runner import drives_here
 from stepwell.agent.setup import own_tools, tools_by_name
 from stepwell.agent.subagent import AgentTool
@@ -145,7 +145,7 @@ class Look:
         """The loop would say that their process has ended, which nobody knows."""
         tools = tools_by_name(own_tools(agent.tools)) if agent else {}
         async with holding(self._journal, run_id):
-            recorder = Recorder(self._journal, run_id, await load(self._journal, run_id))
+            recorder = await Recorder.loaded(self._journal, run_id)
             calls = [] if recorder.state.queued else recorder.state.frame.unanswered
             for lost in lost_calls(calls, tools, WORKER_LOST):
                 recorder.record(lost)
@@ -159,7 +159,7 @@ class Look:
     async def _end(self, row: RunRow, ending: events.Event) -> float | None:
         """Another try would only fail again. An error inside the loop is already recorded, and the run not due."""
         async with holding(self._journal, row.id):
-            recorder = Recorder(self._journal, row.id, await load(self._journal, row.id))
+            recorder = await Recorder.loaded(self._journal, row.id)
             state = recorder.state
             if state.status == "running" or is_due(state.row):
                 recorder.record(events.RunResumed())

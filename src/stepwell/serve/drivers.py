@@ -12,7 +12,7 @@ from stepwell.agent.agent import Agent
 from stepwell.agent.decide import CRASHED
 from stepwell.agent.due import is_due
 from stepwell.agent.loop import stop
-from stepwell.agent.recorder import Recorder, holding, load
+from stepwell.agent.recorder import Recorder, holding
 from stepwell.agent.runner import drives_here
 from stepwell.errors import JournalError, RunBusy, StepwellError
 from stepwell.journal.store import Journal
@@ -118,7 +118,7 @@ class Drivers:
         """An agent that cannot even be set up would otherwise be tried again at every sweep."""
         if (row := await self._journal.row(run_id)) and is_due(row):
             async with holding(self._journal, run_id):
-                recorder = Recorder(self._journal, run_id, await load(self._journal, run_id))
+                recorder = await Recorder.loaded(self._journal, run_id)
                 if recorder.state.seq == row.seq:
                     recorder.record(events.RunResumed())
                     stop(recorder, {}, events.RunFailed(reason, "error"), CRASHED)

@@ -7,7 +7,7 @@ from a2a.types import Role, SendMessageRequest
 
 from stepwell import events, plain
 from stepwell.a2a.parts import DEDUPLICATES, as_text, value_of
-from stepwell.agent.recorder import Recorder, load
+from stepwell.agent.recorder import Recorder
 from stepwell.errors import UsageError
 from stepwell.serve.a2a.answers import asks_to_retry, decisions_in
 from stepwell.serve.a2a.tasks import NOTES
@@ -88,7 +88,7 @@ async def _answer(service: Service, run: ServedRun, request: SendMessageRequest)
 
 async def _note(service: Service, run: ServedRun, value: dict[str, str]) -> None:
     async with service.turn(run.id):
-        recorder = Recorder(service.journal, run.id, await load(service.journal, run.id))
+        recorder = await Recorder.loaded(service.journal, run.id)
         if recorder.state.seq != run.seq:
             raise Conflict(f"Task {run.id} has changed since it asked. Read it again.")
         recorder.record(events.Logged(value, NOTES))
