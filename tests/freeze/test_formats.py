@@ -21,7 +21,7 @@ from stepwell.journal.postgres.upgrading import upgrade
 from stepwell.journal.postgres.url import PostgresUrl
 from stepwell.testing import Recording, ResponseCache, replay
 from tests.freeze import program
-from tests.support.postgres import postgres, postgres_url  # noqa: F401
+from tests.support.postgres import need_pgvector, postgres, postgres_url  # noqa: F401
 from tests.support.processes import stepwell, stepwell_json
 
 HERE = Path(__file__).parent
@@ -81,6 +81,7 @@ async def test_a_recording_replays_imports_and_resumes(stored):
 def test_a_vector_store_opens_whole_and_takes_more(stored, kind, request):
     place = stored / "vectors.db"
     if kind == "postgres":
+        need_pgvector()
         restore(stored / "vectors.sql", place := request.getfixturevalue("postgres_url"))
     with VectorDB(place, model=program.Letters()) as vectors:
         vectors.add_documents(["eee"])
@@ -151,6 +152,8 @@ def test_a_newer_eval_is_refused_untouched():
 
 
 async def test_a_newer_postgres_is_refused_untouched(postgres_url):  # noqa: F811
+    need_pgvector()
+
     def contents():
         dump = subprocess.check_output(["pg_dump", postgres_url], text=True)
         return [line for line in dump.split("\n") if not line.startswith("\\")]  # pg_dump writes a random key there

@@ -2,7 +2,7 @@ import pytest
 
 from stepwell.memory import VectorDB
 from tests.support.embedders import Words
-from tests.support.postgres import postgres, postgres_url  # noqa: F401
+from tests.support.postgres import need_pgvector, postgres, postgres_url  # noqa: F401
 
 
 @pytest.fixture(params=["sqlite", "postgres"])
@@ -16,6 +16,13 @@ def words():
 
 
 @pytest.fixture
-def store(url, words):
-    with VectorDB(url, model=words) as db:
+def vector_url(url):
+    if url.startswith("postgres"):
+        need_pgvector()
+    return url
+
+
+@pytest.fixture
+def store(vector_url, words):
+    with VectorDB(vector_url, model=words) as db:
         yield db

@@ -34,10 +34,10 @@ def endpoint(server, monkeypatch):
 
 
 @pytest.mark.real_model
-def test_the_default_model_finds_a_passage_that_shares_no_word_with_the_question(url):
-    VectorDB(url).add_documents(Document(text, id) for id, text in PASSAGES.items())
+def test_the_default_model_finds_a_passage_that_shares_no_word_with_the_question(vector_url):
+    VectorDB(vector_url).add_documents(Document(text, id) for id, text in PASSAGES.items())
     questions = ["How do I get my money back?", "delivery time", "I lost my password", "May I bring my puppy?"]
-    assert [VectorDB(url).search(question, 1)[0].id for question in questions] == list(PASSAGES)
+    assert [VectorDB(vector_url).search(question, 1)[0].id for question in questions] == list(PASSAGES)
 
 
 @pytest.mark.real_model

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from stepwell.errors import UsageError
 from stepwell.memory import Document, VectorDB
+from tests.support.postgres import need_pgvector
 
 VALUES = [0, 1, 1.0, -2.5, 2**53 + 1, 2**53, True, False, None, "", "1", "a", "B", "é", "😀", "%", "'; --", "z" * 5000]
 KEYS = ["a", "b", "it's :odd {t}"]
@@ -57,6 +58,7 @@ def matches(where, metadata):
 
 
 def test_both_stores_filter_as_plain_python_does(postgres, words):
+    need_pgvector()
     linguistic = postgres.new_database("TEMPLATE template0 LOCALE_PROVIDER icu ICU_LOCALE 'en'")
     stores = [VectorDB(url, model=words) for url in ("v.db", linguistic)]
     for db in stores:

@@ -51,21 +51,21 @@ def versions(store):
     return [found[0][0] for found in chunks.values()]
 
 
-def test_a_killed_ingest_leaves_whole_documents_and_goes_on_where_it_was(url, words):
+def test_a_killed_ingest_leaves_whole_documents_and_goes_on_where_it_was(vector_url, words):
     write("go", "")
-    assert start(url, "first").wait() == 0
-    assert start(url, "second", fatal=3).wait() == -9
-    store = VectorDB(url, model=words)
+    assert start(vector_url, "first").wait() == 0
+    assert start(vector_url, "second", fatal=3).wait() == -9
+    store = VectorDB(vector_url, model=words)
     assert sorted(versions(store)) == ["first"] * 86 + ["second"] * 64
-    assert start(url, "second", fatal=4).wait() == 0  # starting over would take five batches
+    assert start(vector_url, "second", fatal=4).wait() == 0  # starting over would take five batches
     assert versions(store) == ["second"] * 150
-    if url.startswith("sqlite"):
-        assert Database(url).query("PRAGMA integrity_check") == [{"integrity_check": "ok"}]
+    if vector_url.startswith("sqlite"):
+        assert Database(vector_url).query("PRAGMA integrity_check") == [{"integrity_check": "ok"}]
 
 
-def test_processes_create_and_fill_one_store_while_another_searches(url, words):
-    names, store = ["left", "right", "third"], VectorDB(url, model=words)
-    writers = [start(url, name) for name in names]
+def test_processes_create_and_fill_one_store_while_another_searches(vector_url, words):
+    names, store = ["left", "right", "third"], VectorDB(vector_url, model=words)
+    writers = [start(vector_url, name) for name in names]
     wait_until(lambda: all(Path(name).exists() for name in names))
     write("go", "")
     while any(writer.poll() is None for writer in writers):

@@ -12,6 +12,7 @@ from stepwell.errors import ModelError, UsageError
 from stepwell.memory import Database, DatabaseError, Document, Progress, VectorDB, progress, store_postgres
 from stepwell.testing import Scripted, call
 from tests.support.embedders import Words
+from tests.support.postgres import need_pgvector
 
 
 def found(store, query, k=5, **options):
@@ -28,10 +29,10 @@ def test_a_store_of_blank_documents_finds_nothing(store):
     assert (store.count(), store.search("x")) == (2, [])
 
 
-def test_documents_persist_and_a_hit_says_where_it_is_from(store, url):
+def test_documents_persist_and_a_hit_says_where_it_is_from(store, vector_url):
     text = "Filler words go here. " * 100 + "\n\n# Kettles\nDescale the kettle monthly."
     store.add_documents([Document(text, "manual", "manual.md", {"year": 2024}), "Feed the cat"])
-    reopened = VectorDB(url, model=Words())
+    reopened = VectorDB(vector_url, model=Words())
     hit = reopened.search("descale kettle monthly", 1)[0]
     assert (hit.id, hit.source, hit.metadata) == ("manual", "manual.md", {"year": 2024})
     assert text[hit.start :] == hit.text == "# Kettles\nDescale the kettle monthly."
@@ -66,8 +67,8 @@ def test_one_bad_document_stores_none(bad, cure, words):
     assert store.count() == 0
 
 
-def test_an_update_leaves_no_old_chunk_and_is_seen_by_another_reader(store, url):
-    reader = VectorDB(url, model=Words())
+def test_an_update_leaves_no_old_chunk_and_is_seen_by_another_reader(store, vector_url):
+    reader = VectorDB(vector_url, model=Words())
     store.add_documents(Document("old words. " * 300, "a", "a.md", {"v": 1}))
     assert len(reader.search("old", 50)) > 3
     store.update("a", "new words")
@@ -105,38 +106,38 @@ def test_delete_needs_a_condition_and_meets_all_of_them(store):
     assert sorted(found(store, "note")) == store.ids() == ["0", "2", "3"]
 
 
-def test_collections_are_apart_and_each_has_its_model(store, url):
-    other = VectorDB(url, collection="it's; other", model=Words("test:other", dimensions=8))
+def test_collections_are_apart_and_each_has_its_model(store, vector_url):
+    other = VectorDB(vector_url, collection="it's; other", model=Words("test:other", dimensions=8))
     store.add_documents(Document("one", "a"))
     other.add_documents(Document("two", "a"))
     assert [db.search("x")[0].text for db in (store, other)] == ["one", "two"]
 
 
-def test_another_model_is_refused_by_name_and_by_what_it_does(store, url):
-    early = VectorDB(url, model=Words("test:other"))
+def test_another_model_is_refused_by_name_and_by_what_it_does(store, vector_url):
+    early = VectorDB(vector_url, model=Words("test:other"))
     store.add_documents("text")
-    for attempt in (lambda: VectorDB(url, model=Words("test:other")), lambda: early.add_documents("more")):
+    for attempt in (lambda: VectorDB(vector_url, model=Words("test:other")), lambda: early.add_documents("more")):
         with pytest.raises(UsageError, match=r"embedded with test:words.*test:other.*Pass model='test:words'"):
             attempt()
     for impostor in (Words(seed=1), Words(dimensions=8)):
         for use in (VectorDB.search, VectorDB.add_documents):
             with pytest.raises(UsageError, match="different model"):
-                use(VectorDB(url, model=impostor), "more")
+                use(VectorDB(vector_url, model=impostor), "more")
     assert store.count() == 1
 
 
-def test_a_newer_format_is_refused_untouched(store, url):
+def test_a_newer_format_is_refused_untouched(store, vector_url):
     store.add_documents("text")
-    with Database(url) as db:
+    with Database(vector_url) as db:
         db.execute("UPDATE stepwell_vectors_format SET version = 2")
     store.close()
     before = {path: path.read_bytes() for path in Path().iterdir()}
-    for attempt in (lambda: store.add_documents("more"), lambda: VectorDB(url, model=Words())):
+    for attempt in (lambda: store.add_documents("more"), lambda: VectorDB(vector_url, model=Words())):
         with pytest.raises(DatabaseError, match=r"format 2.*Upgrade"):
             attempt()
     store.close()
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
-    assert len(Database(url).query("SELECT id FROM stepwell_vectors_1_documents")) == 1
+    assert len(Database(vector_url).query("SELECT id FROM stepwell_vectors_1_documents")) == 1
 
 
 def test_someone_elses_file_is_refused_untouched(words):
@@ -166,6 +167,7 @@ def test_the_default_file_is_private_and_ignored_by_git(words):
 
 
 def test_a_role_that_cannot_install_pgvector_is_told_what_to_do(postgres, postgres_url, words):
+    need_pgvector()
     store = VectorDB(postgres.new_owner(postgres_url), model=words)
     with pytest.raises(DatabaseError, match="have a superuser run CREATE EXTENSION vector"):
         store.add_documents("text")
@@ -174,6 +176,7 @@ def test_a_role_that_cannot_install_pgvector_is_told_what_to_do(postgres, postgr
 
 
 def test_a_filter_far_from_the_query_still_gets_k_hits_past_the_index(postgres_url, words, monkeypatch):
+    need_pgvector()
     monkeypatch.setattr(store_postgres, "EXACT_UP_TO", 10)
     monkeypatch.setattr(store_postgres, "FILTERED_EXACT_UP_TO", 10)
     options = "-c hnsw.max_scan_tuples=1 -c enable_sort=off".replace(" ", "%20")

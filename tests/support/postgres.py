@@ -117,6 +117,12 @@ def shared_postgres():
     return server
 
 
+def need_pgvector():
+    with psycopg.connect(shared_postgres().url()) as connection:
+        if not connection.execute("SELECT FROM pg_available_extensions WHERE name = 'vector'").rowcount:
+            pytest.skip("the postgres on PATH has no pgvector")
+
+
 @pytest.fixture
 def postgres():
     return shared_postgres()
