@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from stepwell import Agent, Tool
+from stepwell.agent import compressing
 from stepwell.context import Cut, FitBudget, KeepLast, Summarise, strategies
 from stepwell.errors import ModelError
 from stepwell.events import Reply
@@ -180,3 +181,10 @@ def test_two_thousand_steps_in_an_8000_token_window_through_a_kill(server):
     kinds = [event["type"] for event in stepwell_json("show", "last")["events"]]
     assert kinds.count("request_failed") <= 2
     assert kinds.count("compressed") < 100
+
+
+async def test_the_listed_window_is_looked_up_once_there_is_something_to_cut(monkeypatch):
+    model, looked_up_after = Scripted(call("fetch", n=1), call("fetch", n=2), "ok"), []
+    monkeypatch.setattr(compressing, "_listed_window", lambda name: looked_up_after.append(len(model.requests)))
+    assert (await Agent(model, tools=[fetch]).run("word " * 50_000)).output == "ok"
+    assert looked_up_after == [2]

@@ -9,7 +9,7 @@ from stepwell import events, overrides
 from stepwell.agent.driver import Driver
 from stepwell.context.paging import PAGING_TOOL, paging_tool
 from stepwell.context.strategy import History, checkpoint
-from stepwell.context.window import size_of
+from stepwell.context.window import Window, size_of
 from stepwell.errors import ModelError
 from stepwell.messages import Message, Tokens
 from stepwell.models.choose import resolve_model
@@ -63,9 +63,9 @@ def offer_paging(driver: Driver) -> None:
 def _history(driver: Driver, spent: list[Tokens], *, forced: bool) -> History:
     window, overhead, scale = driver.state.frame.window, driver.setup.overhead, _scale(driver)
     size = _known_window(driver)
-    if not size:  # the price table is slow to load, so it is consulted only when the assumption runs out
+    if not size:  # the price table is slow to load, so it is consulted only when its answer could lead to a cut
         runs_out = (overhead + window.tokens) * scale > UNKNOWN_WINDOW * FULL_AT / 2
-        size = (runs_out and _listed_window(driver.setup.model.name)) or UNKNOWN_WINDOW
+        size = (runs_out and _has_a_past(window) and _listed_window(driver.setup.model.name)) or UNKNOWN_WINDOW
     room = max(0.0, (size - min(driver.setup.settings.get("max_tokens", 0), size // 2)) / scale - overhead)
     budget = min(room, window.tokens) if forced else room
     ask = functools.partial(_ask_aside, driver, spent)
@@ -74,6 +74,13 @@ def _history(driver: Driver, spent: list[Tokens], *, forced: bool) -> History:
         fixed = sum(size_of(message) for message in window.messages if message.id in history.protected)
         history.full = window.tokens - fixed > room * WORTH_CUTTING
     return history
+
+
+def _has_a_past(window: Window) -> bool:
+    """Whether it holds more than the task and the latest calls with their results, which are never cut."""
+    first, *rest = window.messages[:2]
+    latest = 1 + len(rest[0].calls) if rest and rest[0].calls else 0
+    return first.id != window.task or len(window.messages) > 1 + latest
 
 
 def _known_window(driver: Driver) -> int:
