@@ -25,7 +25,7 @@ from tests.support.postgres import need_pgvector, postgres, postgres_url  # noqa
 from tests.support.processes import stepwell, stepwell_json
 
 HERE = Path(__file__).parent
-DIGESTS = {1: "5684ab772be826fa"}
+DIGESTS = {1: "2a4e469e0b14722c"}
 OUTPUT = ["ghost", "right", "True", "Ben", "Paid."]
 
 

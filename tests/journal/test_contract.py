@@ -219,3 +219,13 @@ async def test_any_text_can_stand_in_a_row(journal, odd):
     release()
     await journal.delete(run_id)
     assert await journal.row(run_id) is None
+
+
+async def test_runs_are_ordered_and_paged_within_a_second_and_across(journal):
+    times = [10.25, 9.5, 10.75, 11.0, 10.5]
+    for name, at in enumerate(times):
+        await journal.append(RunRow(str(name), seq=1, updated=at), [events.RunStarted(seq=1)])
+    for seq, at in ((2, 9.75), (3, 12.5)):
+        await journal.append(RunRow("1", seq=seq, updated=at), [events.Logged("", seq=seq)])
+    assert [row.updated for row in await journal.rows(Query(parent=""))] == [12.5, 11.0, 10.75, 10.5, 10.25]
+    assert [row.updated for row in await journal.rows(Query(parent="", before=10.75, limit=1))] == [10.5]

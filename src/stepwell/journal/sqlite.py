@@ -28,8 +28,10 @@ SCHEMA = (
         agent TEXT NOT NULL, model TEXT NOT NULL, parent TEXT NOT NULL, owner TEXT NOT NULL,
         conversation TEXT NOT NULL, title TEXT NOT NULL, created REAL NOT NULL, updated REAL NOT NULL,
         wake_at REAL, seq INTEGER NOT NULL, steps INTEGER NOT NULL,
-        input_tokens INTEGER NOT NULL, output_tokens INTEGER NOT NULL, stop INTEGER NOT NULL DEFAULT 0)""",
-    "CREATE INDEX runs_by_parent ON runs (parent, updated)",
+        input_tokens INTEGER NOT NULL, output_tokens INTEGER NOT NULL, stop INTEGER NOT NULL DEFAULT 0,
+        second INTEGER NOT NULL)""",
+    # `second` is `updated` rounded down, so that a run's quick commits do not each rewrite a page of this index.
+    "CREATE INDEX runs_by_parent ON runs (parent, second)",
     "CREATE INDEX runs_by_status ON runs (status, wake_at)",
     "CREATE INDEX runs_by_wake ON runs (wake_at) WHERE wake_at IS NOT NULL",
     "CREATE INDEX runs_by_agent ON runs (agent)",
@@ -44,15 +46,15 @@ SCHEMA = (
 )
 
 _SELECT = f"SELECT {', '.join(ROW_COLUMNS)} FROM runs"
-_INSERT = f"INSERT OR IGNORE INTO runs ({', '.join(ROW_COLUMNS)}) VALUES ({', '.join('?' * len(ROW_COLUMNS))})"
+_INSERT = f"INSERT OR IGNORE INTO runs ({', '.join(ROW_COLUMNS)}, second) VALUES ({'?, ' * len(ROW_COLUMNS)}?)"
 _INSERT_EVENT = "INSERT INTO events VALUES ((SELECT key FROM runs WHERE id = ?), ?, ?, ?, ?)"
 _USE_BLOB = "INSERT OR IGNORE INTO blob_uses VALUES ((SELECT key FROM runs WHERE id = ?), ?)"
 # Setting a column rewrites its indexes even if the value is the same, so most appends set only the totals.
 _TOTALS = ("updated", "seq", "steps", "input_tokens", "output_tokens")
 _SET_TOTALS = f"UPDATE runs SET {', '.join(f'{column} = ?' for column in _TOTALS)}"
 _UPDATE_TOTALS = f"""{_SET_TOTALS}
-    WHERE +status = ? AND +wake_at IS ? AND model = ? AND title = ? AND id = ? AND seq = ?"""
-_UPDATE_ALL = f"""{_SET_TOTALS}, status = ?, wake_at = ?, model = ?, title = ?,
+    WHERE second = ? AND +status = ? AND +wake_at IS ? AND model = ? AND title = ? AND id = ? AND seq = ?"""
+_UPDATE_ALL = f"""{_SET_TOTALS}, second = ?, status = ?, wake_at = ?, model = ?, title = ?,
     stop = stop AND status IS ? WHERE id = ? AND seq = ?"""
 _all_of, _totals_of = operator.attrgetter(*ROW_COLUMNS), operator.attrgetter(*_TOTALS)
 
@@ -123,8 +125,8 @@ class SqliteJournal:
         if query.id_prefix:
             tests |= {"id >= ?": query.id_prefix, "id < ?": query.id_prefix + "\U0010ffff"}
         if query.before is not None:
-            tests["updated < ?"] = query.before
-        sql = f"{_SELECT} WHERE {' AND '.join(tests) or 1} ORDER BY updated DESC, key DESC"
+            tests |= {"updated < ?": query.before, "second <= ?": query.before}
+        sql = f"{_SELECT} WHERE {' AND '.join(tests) or 1} ORDER BY second DESC, updated DESC, key DESC"
         limit = None if wanted.get("status") == "running" else query.limit
 
         def read(db: Connection) -> list[RunRow]:
@@ -210,9 +212,10 @@ class SqliteJournal:
 
 def _advance(db: Connection, row: RunRow, run_id: str, expected_seq: int, *, resumed: bool) -> None:
     """Write the run's row, if nobody else has written to the run."""
-    values = (*_totals_of(row), row.status, row.wake_at, escaped(row.model), escaped(row.title))
+    second = row.updated // 1
+    values = (*_totals_of(row), second, row.status, row.wake_at, escaped(row.model), escaped(row.title))
     if not expected_seq:
-        done = db.execute(_INSERT, stored(_all_of(row))).rowcount
+        done = db.execute(_INSERT, [*stored(_all_of(row)), second]).rowcount
     elif resumed or not (done := db.execute(_UPDATE_TOTALS, (*values, run_id, expected_seq)).rowcount):
         done = db.execute(_UPDATE_ALL, (*values, None if resumed else row.status, run_id, expected_seq)).rowcount
     if not done:
