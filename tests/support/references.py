@@ -13,8 +13,9 @@ INTRODUCTION = """# Command line
 Answers go to stdout and progress to stderr. A terminal sees the answer as it is written. A pipe gets it once it
 is whole, since a reply that breaks off could not be taken back. Piped input, up to 32 MB, is added to the prompt.
 
-The exit code is 0 for finished, 1 for failed, 2 for wrong usage, 3 for paused and 130 for cancelled. On a
-terminal, a call that needs approval asks for it. Elsewhere the run pauses, and prints the command that continues it.
+The exit code is 0 for finished, 1 for failed, 2 for wrong usage, 3 for paused and 130 for cancelled, even if
+the reader of a pipe leaves early. On a terminal, a call that needs approval asks for it. Elsewhere the run pauses,
+and prints the command that continues it.
 """
 
 
