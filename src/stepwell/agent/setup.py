@@ -124,9 +124,13 @@ async def all_tools(given: Sequence[Any]) -> list[AnyTool]:
     offered = [(each, tool) for each in given if not isinstance(each, Tool) for tool in await each.get_tools()]
     uses = Counter(tool.name for tool in (*tools, *(tool for _, tool in offered)))
     for toolset, tool in offered:
-        prefix = re.sub(r"[^A-Za-z0-9_-]", "_", toolset.name)[: max(1, 63 - len(tool.name))]
-        tools.append(Tool(tool, name=f"{prefix}_{tool.name}"[:64]) if uses[tool.name] > 1 else tool)
+        tools.append(Tool(tool, name=prefixed(toolset.name, tool.name)) if uses[tool.name] > 1 else tool)
     return tools
+
+
+def prefixed(toolset: str, tool: str) -> str:
+    prefix = re.sub(r"[^A-Za-z0-9_-]", "_", toolset)[: max(1, 63 - len(tool))]
+    return f"{prefix}_{tool}"[:64]
 
 
 def tools_by_name(tools: Iterable[AnyTool]) -> dict[str, AnyTool]:

@@ -1,12 +1,12 @@
 """The whole examination: definitions, recorded runs, and a model's advice."""
 
 import dataclasses
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 from stepwell.agent.agent import Agent
+from stepwell.agent.setup import prefixed
 from stepwell.doctor.definitions import check_definitions, check_one, check_together, tokens_of
 from stepwell.doctor.report import SEVERITIES, Finding, Report
 from stepwell.doctor.rewrites import suggest_rewrites
@@ -53,13 +53,10 @@ async def specs_of(tools: Iterable[Any]) -> list[ToolSpec]:
         else:
             found += [(source.name, tool.spec) for tool in await source.get_tools()]
     uses = Counter(spec.name for _, spec in found)
-    return [_prefixed(toolset, spec) if toolset and uses[spec.name] > 1 else spec for toolset, spec in found]
-
-
-def _prefixed(toolset: str, spec: ToolSpec) -> ToolSpec:
-    """As an agent offers a tool whose name another source has too."""
-    prefix = re.sub(r"[^A-Za-z0-9_-]", "_", toolset)[: max(1, 63 - len(spec.name))]
-    return dataclasses.replace(spec, name=f"{prefix}_{spec.name}"[:64])
+    return [
+        dataclasses.replace(spec, name=prefixed(toolset, spec.name)) if toolset and uses[spec.name] > 1 else spec
+        for toolset, spec in found
+    ]
 
 
 async def read_runs(journal: Journal, names: Sequence[str] = (), limit: int | None = RECENT_RUNS) -> Tally:
