@@ -3,9 +3,9 @@
 import functools
 import sys
 from collections.abc import Mapping, Sequence
-from itertools import repeat, takewhile
-from operator import attrgetter
-from typing import Any, cast
+from itertools import islice
+from operator import is_
+from typing import Any
 
 from stepwell import plain
 from stepwell.messages import Attachment, Call, Message, ToolSpec
@@ -32,22 +32,27 @@ def request_body(request: Request, model: str, fixed: Mapping[str, Any], limit_f
     parts = [plain.wire({name: value for name, value in head.items() if value is not None})[:-1]]
     if request.tools:
         parts += b',"tools":[', b",".join([_tool(spec) for spec in request.tools]), b"]"
-    parts += b',"messages":[', b",".join(_messages(request, model)), b"]}"
+    system = _system(request.instructions) if request.instructions else b""
+    history = _messages(request.messages, model)
+    parts += b',"messages":[', system, b"," if system and history else b"", history, b"]}"
     return b"".join(parts)
 
 
-def _messages(request: Request, model: str) -> list[bytes]:
-    key, messages = sys.intern(f"chat {model}"), request.messages
-    # Only the last few are new, or have attachments, which are not kept under that key. This is the one walk
-    # of the whole history in a step, so it stays in C.
-    kept = map(dict.get, map(attrgetter("cache"), messages), repeat(key))
-    encoded = cast(list[bytes], list(takewhile(bool, kept)))
-    while 0 < len(encoded) < len(messages) and messages[len(encoded)].call:
-        encoded.pop()  # back to the reply that made the call
-    encoded += _encode_from(messages[len(encoded) :], model, key)
-    if request.instructions:
-        encoded.insert(0, _system(request.instructions))
-    return encoded
+def _messages(messages: Sequence[Message], model: str) -> bytes:
+    """A request usually adds only a reply and its results to the one before, which its first message remembers."""
+    if not messages:
+        return b""
+    key, slot = sys.intern(f"chat {model}"), ("last request", model)
+    followers, encoded = messages[0].cache.pop(slot, ([], []))
+    new = messages[len(followers) + 1 :]
+    if encoded and new and new[0].role == "assistant" and all(map(is_, followers, islice(messages, 1, None))):
+        followers += new
+        encoded += _encode_from(new, model, key)
+    else:
+        followers, encoded = list(messages[1:]), _encode_from(messages, model, key)
+    joined = b",".join(encoded)
+    messages[0].cache[slot] = followers, encoded
+    return joined
 
 
 @functools.lru_cache(maxsize=16)
