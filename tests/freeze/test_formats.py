@@ -25,7 +25,7 @@ from tests.support.postgres import need_pgvector, postgres, postgres_url  # noqa
 from tests.support.processes import stepwell, stepwell_json
 
 HERE = Path(__file__).parent
-DIGESTS = {1: "2a4e469e0b14722c"}
+DIGESTS = {1: "b6d426bab7b6ff70"}
 OUTPUT = ["ghost", "right", "True", "Ben", "Paid."]
 
 

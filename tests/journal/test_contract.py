@@ -229,3 +229,12 @@ async def test_runs_are_ordered_and_paged_within_a_second_and_across(journal):
         await journal.append(RunRow("1", seq=seq, updated=at), [events.Logged("", seq=seq)])
     assert [row.updated for row in await journal.rows(Query(parent=""))] == [12.5, 11.0, 10.75, 10.5, 10.25]
     assert [row.updated for row in await journal.rows(Query(parent="", before=10.75, limit=1))] == [10.5]
+
+
+@pytest.mark.parametrize(("after", "expected"), [(0, [1, 2]), (1, [2]), (2, []), (2**31 - 1, [])])
+async def test_a_run_is_read_and_deleted_without_its_neighbours(journal, after, expected):
+    for name in "abc":
+        await append(journal, name, events.RunStarted(name), events.Prompt(name))
+    assert [event.seq for event in await journal.events("b", after)] == expected
+    await journal.delete("b")
+    assert [[event.text for event in await journal.events(name, 1)] for name in "abc"] == [["a"], [], ["c"]]

@@ -177,6 +177,14 @@ async def test_deleting_the_last_user_of_a_blob_frees_it():
     assert sql("SELECT (SELECT count(*) FROM blobs), count(*) FROM events") == [(0, 0)]
 
 
+async def test_events_of_middling_size_share_their_pages():
+    journal, text = open_journal(), "x" * 550
+    logged = [events.Logged(text, run_id="r", seq=seq) for seq in range(1, 1001)]
+    await journal.append(RunRow("r", "finished", seq=1000), logged)
+    [(stored,)] = sql("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")
+    assert stored < 1.5 * 1000 * len(text)
+
+
 async def test_a_journal_deleted_between_runs_is_made_again():
     await answer()
     shutil.rmtree(".stepwell")

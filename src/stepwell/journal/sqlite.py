@@ -37,9 +37,10 @@ SCHEMA = (
     "CREATE INDEX runs_by_agent ON runs (agent)",
     "CREATE INDEX runs_by_owner ON runs (owner)",
     "CREATE INDEX runs_by_conversation ON runs (conversation)",
+    # `place` is `(run << 32) + seq`. Keyed by the pair instead, each event over 500 bytes would take a page of its own.
     """CREATE TABLE events (
-        run INTEGER NOT NULL, seq INTEGER NOT NULL, time REAL NOT NULL, type TEXT NOT NULL,
-        body TEXT NOT NULL, PRIMARY KEY (run, seq)) WITHOUT ROWID""",
+        place INTEGER PRIMARY KEY, run INTEGER NOT NULL, seq INTEGER NOT NULL, time REAL NOT NULL,
+        type TEXT NOT NULL, body TEXT NOT NULL)""",
     "CREATE TABLE blobs (hash TEXT PRIMARY KEY, body TEXT NOT NULL)",
     "CREATE TABLE blob_uses (run INTEGER NOT NULL, hash TEXT NOT NULL, PRIMARY KEY (run, hash)) WITHOUT ROWID",
     "CREATE INDEX blob_uses_by_hash ON blob_uses (hash)",
@@ -47,7 +48,9 @@ SCHEMA = (
 
 _SELECT = f"SELECT {', '.join(ROW_COLUMNS)} FROM runs"
 _INSERT = f"INSERT OR IGNORE INTO runs ({', '.join(ROW_COLUMNS)}, second) VALUES ({'?, ' * len(ROW_COLUMNS)}?)"
-_INSERT_EVENT = "INSERT INTO events VALUES ((SELECT key FROM runs WHERE id = ?), ?, ?, ?, ?)"
+_INSERT_EVENT = "INSERT INTO events SELECT (key << 32) + ?, key, ?, ?, ?, ? FROM runs WHERE id = ?"
+_SELECT_EVENTS = """SELECT events.seq, time, type, body FROM runs CROSS JOIN events
+    WHERE id = ? AND place > (key << 32) + ? AND place < (key + 1) << 32 ORDER BY place LIMIT ?"""
 _USE_BLOB = "INSERT OR IGNORE INTO blob_uses VALUES ((SELECT key FROM runs WHERE id = ?), ?)"
 # Setting a column rewrites its indexes even if the value is the same, so most appends set only the totals.
 _TOTALS = ("updated", "seq", "steps", "input_tokens", "output_tokens")
@@ -73,7 +76,7 @@ class SqliteJournal:
     async def append(self, row: RunRow, events: Sequence[Event], *, durable: bool = False) -> None:
         blobs: dict[str, str] = {}
         run_id = escaped(row.id)
-        records = [(run_id, event.seq, event.time, event.type, codec.encode(event, blobs)) for event in events]
+        records = [(each.seq, each.seq, each.time, each.type, codec.encode(each, blobs), run_id) for each in events]
 
         def write(db: Connection) -> None:
             _advance(db, row, run_id, events[0].seq - 1, resumed=RunResumed in map(type, events))
@@ -87,11 +90,8 @@ class SqliteJournal:
 
     async def events(self, run_id: str, after: int = 0, limit: int | None = None) -> list[Event]:
         def read(db: Connection) -> list[Event]:
-            records = db.execute(
-                "SELECT seq, time, type, body FROM events "
-                "WHERE run = (SELECT key FROM runs WHERE id = ?) AND seq > ? ORDER BY seq LIMIT ?",
-                (escaped(run_id), after, -1 if limit is None else limit),
-            ).fetchall()
+            wanted = escaped(run_id), max(after, 0), -1 if limit is None else limit
+            records = db.execute(_SELECT_EVENTS, wanted).fetchall()
             blob = functools.partial(_blob, db)
             return [codec.decode(run_id, seq, at, kind, body, blob) for seq, at, kind, body in records]
 
@@ -146,7 +146,7 @@ class SqliteJournal:
                     "AND NOT EXISTS (SELECT 1 FROM blob_uses WHERE blob_uses.hash = blobs.hash)",
                     used,
                 )
-                db.execute("DELETE FROM events WHERE run = ?", key)
+                db.execute("DELETE FROM events WHERE place > ? << 32 AND place < (? + 1) << 32", key * 2)
                 db.execute("DELETE FROM runs WHERE key = ?", key)
 
         await self.file.write(write)
@@ -176,7 +176,7 @@ class SqliteJournal:
 
     async def continuations(self) -> dict[str, str]:
         """Each run that continues another, and that other."""
-        sql = """SELECT id, body FROM runs CROSS JOIN events ON run = key AND events.seq = 1
+        sql = """SELECT id, body FROM runs CROSS JOIN events ON place = (key << 32) + 1
             WHERE instr(body, '"previous":')"""
         found = await self.file.read(lambda db: db.execute(sql).fetchall())
         return {unescaped(run_id): before for run_id, body in found if (before := plain.loads(body).get("previous"))}

@@ -28,8 +28,8 @@ async def pages(service, **fields):
 
 @pytest.mark.parametrize("at_one_instant", [1, 3, 20])
 async def test_the_pages_hold_each_task_once(service, at_one_instant):
-    backdate = "UPDATE runs SET updated = 1e9 + 0.1 * (key / ?1), second = 1e9 + key / ?1 / 10"
-    await service.journal.file.write(lambda db: db.execute(backdate, (at_one_instant,)), durable=False)
+    backdate = "UPDATE runs SET updated = 1e9 + 0.1 * (key / :n), second = 1e9 + key / :n / 10"
+    await service.journal.file.write(lambda db: db.execute(backdate, {"n": at_one_instant}), durable=False)
     rows = sorted(await service.journal.rows(Query()), key=lambda row: (row.updated, row.id), reverse=True)
     found = await pages(service, status="TASK_STATE_COMPLETED")
     assert [task.id for page in found for task in page.tasks] == [row.id for row in rows]
