@@ -71,6 +71,12 @@ def test_utf8_that_was_cut_in_a_character_is_still_utf8():
     assert settings.decode_text("café naïve".encode()[:9]) == "café na\ufffd"
 
 
+@pytest.mark.parametrize("text", ["\ufffd", "wor\ufffdflow", "café \ufffd\ufffd"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_replacement_character_that_was_written_is_no_sign_of_another_encoding(text, encoding):
+    assert settings.decode_text(text.encode(encoding)) == text
+
+
 def test_a_misspelled_setting_is_pointed_out(monkeypatch):
     monkeypatch.setenv("STEPWELL_JOURNEL", "elsewhere.db")
     monkeypatch.setenv("STEPWELL_OF_THE_USERS_OWN", "1")

@@ -68,7 +68,7 @@ def decode_text(data: bytes) -> str:
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return data.decode("utf-16", "replace")
     text = data.decode("utf-8-sig", "replace")
-    broken = text.count("\ufffd")
+    broken = text.count("\ufffd") - data.count("\ufffd".encode())  # one that was written is no error
     whole = len(text) - len(text.encode("ascii", "ignore")) - broken
     return text if whole >= broken else data.decode("cp1252", "replace")  # `head -c` may cut one character
 
