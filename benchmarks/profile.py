@@ -1,17 +1,21 @@
-"""Where Stepwell's CPU goes: `python -m benchmarks.profile WORK...`, sampled by the process's own CPU clock."""
+"""Where Stepwell's CPU goes: `python -m benchmarks.profile WORK...`.
+
+First as sampled by the process's own CPU clock, then beside the best peer with parts of the journal left out.
+"""
 
 import asyncio
 import collections
 import os
 import signal
+import statistics
 import sys
 import time
 from types import FrameType
 
 from benchmarks.agents.clients.with_stepwell import make
-from benchmarks.agents.running import scratch, scripted_model
+from benchmarks.agents.running import measure, scratch, scripted_model
 from benchmarks.agents.work import WORK
-from benchmarks.harness import print_table
+from benchmarks.harness import compile_stepwell, print_table
 
 SECONDS = 6
 # A sample belongs to the first of these that a frame is in, from the innermost outwards.
@@ -23,6 +27,13 @@ PARTS = {
     "the loop: fold, decide, compression checks": ("/stepwell/agent/", "/stepwell/context/"),
 }
 REST = "asyncio and sockets"
+ROUNDS = 9
+CLIENTS = {
+    "Stepwell's defaults": "stepwell",
+    "no sync, as for a tool that only reads": "stepwell:sync",
+    "no disk, with `journal=False`": "stepwell:disk",
+    "bare aiohttp": "aiohttp",
+}
 
 
 async def add(a: int, b: int) -> int:
@@ -51,10 +62,25 @@ async def sample(name: str) -> collections.Counter[str]:
     return counts
 
 
+def ratios(name: str, settings: dict[str, str]) -> list[float]:
+    taken = collections.defaultdict(list)
+    for client in ["agno", *CLIENTS.values()] * ROUNDS:
+        measured = measure(["benchmarks.agents.measure", client, name], settings, ours=client.startswith("stepwell"))
+        taken[client].append(measured.printed[0])
+    return [statistics.median(taken["agno"]) / statistics.median(taken[client]) for client in CLIENTS.values()]
+
+
+compile_stepwell()
 with scratch() as folder, scripted_model() as (settings, _):
     os.environ |= settings | {"no_proxy": "127.0.0.1", "STEPWELL_JOURNAL": f"{folder}/journal.db"}
     samples = {name: asyncio.run(sample(name)) for name in sys.argv[1:] or ("step10", "step200", "concurrent")}
+    columns = [ratios(name, settings) for name in samples]
 print_table(
     ["Share of CPU", *samples],
     [[part, *(f"{each[part] / each.total():.0%}" for each in samples.values())] for part in (REST, *PARTS)],
+)
+print()
+print_table(
+    [f"Agno's CPU over each, median of {ROUNDS}", *samples],
+    [[label, *(f"{ratio:.1f}×" for ratio in row)] for label, *row in zip(CLIENTS, *columns, strict=True)],
 )
