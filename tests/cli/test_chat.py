@@ -6,9 +6,9 @@ import pytest
 
 from tests.support.model_server import DONE, Raw, chunk, error
 from tests.support.processes import STEPWELL, stepwell, stepwell_json, wait_until, write
-from tests.support.terminal import Terminal
+from tests.support.terminal import CTRL_C, Terminal
 
-CTRL_C, CTRL_D, UP = "\x03", "\x04", "\x1b[A"
+CTRL_D, UP = "\x04", "\x1b[A"
 TOOLS = """
     import asyncio
     from pathlib import Path

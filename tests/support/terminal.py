@@ -7,8 +7,11 @@ import select
 import subprocess
 import sys
 
-from tests.support.processes import STEPWELL
+import psutil
 
+from tests.support.processes import STEPWELL, wait_until
+
+CTRL_C = "\x03"
 _TAKE_TERMINAL = "import os, sys; os.login_tty(0); os.execv(sys.argv[1], sys.argv[1:])"
 
 
@@ -42,9 +45,15 @@ class Terminal:
         return before
 
     def type(self, text):
+        if text == CTRL_C:
+            self._wait_until_idle()
         os.write(self.keys, text.encode())
 
     def answer(self, question, text):
         before = self.expect(question)
         self.type(text)
         return before
+
+    def _wait_until_idle(self):
+        """Python's line editor misses a signal that comes in the instant after it writes. No person is so quick."""
+        wait_until(lambda: psutil.Process(self.process.pid).status() == psutil.STATUS_SLEEPING)
