@@ -96,8 +96,9 @@ def test_on_stdio_every_line_is_answered_before_the_server_leaves(server):
     assert stepwell_json("resume", replies[2]["result"]["id"])["output"] == "OK"
 
 
-@pytest.mark.skipif(not shutil.which("node"), reason="needs node")
 def test_the_manuals_javascript_client_runs_a_tool(server):
+    if not shutil.which("node") or subprocess.run(["node", "-e", "WebSocket"], capture_output=True).returncode:
+        pytest.skip("node 22 or later is not on PATH")
     manual = (Path(__file__).parents[3] / "docs" / "client-tools.md").read_text(encoding="utf-8")
     server.script = [("write_note", {"text": "milk"}), "Noted."]
     with serving() as process:
