@@ -185,6 +185,12 @@ async def test_events_of_middling_size_share_their_pages():
     assert stored < 1.5 * 1000 * len(text)
 
 
+async def test_reading_from_before_a_runs_start_never_reaches_the_run_before_it():
+    await answer("first")
+    journal, run = open_journal(), await answer("second")
+    assert await journal.events(run.id, -(2**32)) == await journal.events(run.id)
+
+
 async def test_a_journal_deleted_between_runs_is_made_again():
     await answer()
     shutil.rmtree(".stepwell")
